@@ -1,0 +1,114 @@
+"""Running sums by depth: what every curve metric and every plot is read from."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from upliftstudy.metrics.sample import Floats
+
+
+def divide(numerator: Floats, denominator: Floats) -> Floats:
+    """The quotient, or 0 where the denominator is 0."""
+    return np.asarray(np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0))
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Counts and outcome sums of each arm among the top rows.
+
+    The last axis runs over depths, from 0 to n. An axis before it holds bootstrap replicates, so one definition of a
+    metric serves both its estimate and its interval.
+    """
+
+    depth: Floats
+    treated: Floats
+    control: Floats
+    treated_sum: Floats
+    control_sum: Floats
+    weighted_to: float | None = None
+    """The treated share that propensity weights restore, if the rows are weighted."""
+    every_row: bool = False
+    """Whether the depths are 0, 1, ..., n, which saves searching and differencing them."""
+
+    @property
+    def size(self) -> Floats:
+        return self.depth[..., -1]
+
+    @property
+    def treated_share(self) -> Floats:
+        return self.treated[..., -1] / self.size if self.weighted_to is None else np.asarray(self.weighted_to)
+
+    @cached_property
+    def uplift(self) -> Floats:
+        """u(k): treated mean minus control mean, or 0 while an arm is absent."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            uplift = self.treated_sum / self.treated
+            uplift -= self.control_sum / self.control
+        uplift[(self.treated == 0) | (self.control == 0)] = 0
+        return uplift
+
+    @property
+    def average_effect(self) -> Floats:
+        return self.uplift[..., -1]
+
+    @property
+    def qini(self) -> Floats:
+        """T(k)·u(k): the Qini curve."""
+        return self.treated * self.uplift
+
+    @property
+    def gain(self) -> Floats:
+        """k·u(k): the cumulative gain curve."""
+        return self.depth * self.uplift
+
+    def effect_sum(self, share: Floats | None = None) -> Floats:
+        """The running sum of G, the inverse-propensity effect score."""
+        share = (self.treated_share if share is None else share)[..., None]
+        return self.treated_sum / share - self.control_sum / (1 - share)
+
+    @cached_property
+    def toc(self) -> Floats:
+        """TOC(k): mean G in the top k minus mean G."""
+        means = divide(self.effect_sum(), self.depth)
+        means -= means[..., -1:].copy()
+        return means
+
+    def policy_value(self, top: "Curve") -> Floats:
+        """The mean outcome if the rows of `top`, a cut of this curve, were treated and no others."""
+        untreated = self.control_sum[..., -1] / (1 - self.treated_share)
+        return (top.effect_sum(self.treated_share) + untreated[..., None]) / self.size[..., None]
+
+    def area(self, values: Floats) -> Floats:
+        """The trapezoid rule over k/n = 0..1, for values that are 0 at depth 0."""
+        if self.every_row:
+            return np.asarray((values.sum(axis=-1) - values[..., -1] / 2) / self.size)
+        return np.asarray(np.trapezoid(values, self.depth, axis=-1) / self.size)
+
+    def mean(self, values: Floats) -> Floats:
+        """The mean over depths 1..n."""
+        steps = values[..., 1:] if self.every_row else values[..., 1:] * np.diff(self.depth, axis=-1)
+        return np.asarray(steps.sum(axis=-1) / self.size)
+
+    def top(self, percent: float) -> "Curve":
+        """The cut at the top ⌈percent·n/100⌉ rows."""
+        depth = np.ceil(np.round(percent * self.size / 100, 7))
+        return self.cut(np.minimum(np.maximum(depth, 1), self.size)[..., None])
+
+    def cut(self, depths: Floats) -> "Curve":
+        """The sums at other depths, on straight lines between the known ones."""
+        sums = (self.treated, self.control, self.treated_sum, self.control_sum)
+        if self.every_row:
+            rows = depths.astype(np.intp)
+            treated, control, treated_sum, control_sum = (column[rows] for column in sums)
+        else:
+            treated, control, treated_sum, control_sum = self._interpolate(depths, sums)
+        return Curve(depths, treated, control, treated_sum, control_sum, self.weighted_to)
+
+    def _interpolate(self, depths: Floats, columns: tuple[Floats, ...]) -> list[Floats]:
+        # Shifting each replicate past the one before makes one rising sequence, and so one search for all of them.
+        replicates = self.depth.shape[:-1]
+        shift = np.arange(math.prod(replicates)).reshape(*replicates, 1) * (self.depth.max() + 1)
+        known = (self.depth + shift).ravel()
+        return [np.asarray(np.interp(depths + shift, known, column.ravel())) for column in columns]
