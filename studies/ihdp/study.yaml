@@ -1,0 +1,5 @@
+version: 1
+description: All 100 IHDP realizations, with untuned LightGBM.
+data: {name: ihdp}
+models: [s_learner, t_learner, x_learner, r_learner, dr_learner, causal_forest]
+cache: ../.cache

@@ -1,0 +1,5 @@
+version: 1
+description: Ten generated trials with lognormal spend and a multiplicative effect.
+data: {name: revenue_synthetic}
+models: [s_learner, t_learner, x_learner, r_learner, dr_learner, causal_forest]
+cache: ../.cache

@@ -1,0 +1,1 @@
+"""The benchmark: data sets, estimators, protocol, result store and executors."""

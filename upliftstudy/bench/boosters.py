@@ -1,0 +1,143 @@
+"""The base learners, as scikit-learn estimators that never repeat a fit.
+
+Estimators ask for the same fit again and again: the T- and X-learners share their outcome models, and the R-learner,
+the DR-learner and the causal forest their cross-fitted nuisances. A fit is remembered by its data and settings, and
+one with more trees answers for one with fewer, because boosting only appends.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from upliftstudy.metrics.sample import Floats
+
+Parameters: TypeAlias = Mapping[str, float]
+Predictor: TypeAlias = Callable[[Floats, int], Floats]
+Trainer: TypeAlias = Callable[[Floats, Floats, Floats | None, dict[str, Any], int, bool], Predictor]
+
+
+@dataclass(frozen=True)
+class BaseLearner:
+    train: Trainer
+    untuned: Parameters
+    search: Mapping[str, tuple[float, ...]]
+
+
+def _train_lightgbm(
+    features: Floats, target: Floats, weight: Floats | None, parameters: dict[str, Any], trees: int, binary: bool
+) -> Predictor:
+    import lightgbm
+
+    settings = parameters | {"objective": "binary" if binary else "regression", "verbosity": -1, "num_threads": 1}
+    # Left alone, LightGBM picks its histogram layout by timing both.
+    settings |= {"force_col_wise": True, "deterministic": True}
+    booster = lightgbm.train(
+        settings,
+        lightgbm.Dataset(features, target, weight=weight, params=settings),
+        num_boost_round=trees,
+        # Shedding the training state goes through text, which costs as much as a small fit but frees a large one.
+        keep_training_booster=features.size < 500_000,
+    )
+    return lambda rows, first: np.asarray(booster.predict(rows, num_iteration=first, num_threads=1))
+
+
+def _train_xgboost(
+    features: Floats, target: Floats, weight: Floats | None, parameters: dict[str, Any], trees: int, binary: bool
+) -> Predictor:
+    import xgboost
+
+    settings = parameters | {"objective": "binary:logistic" if binary else "reg:squarederror", "nthread": 1}
+    booster = xgboost.train(settings, xgboost.QuantileDMatrix(features, target, weight=weight, nthread=1), trees)
+    return lambda rows, first: np.asarray(booster.inplace_predict(rows, iteration_range=(0, first)), dtype=np.float64)
+
+
+_UNTUNED = {"n_estimators": 200, "learning_rate": 0.05, "colsample_bytree": 0.8}
+_SEARCH = {"n_estimators": (100, 200, 500), "learning_rate": (0.01, 0.05, 0.1), "colsample_bytree": (0.7, 0.8, 1.0)}
+
+# The paper also sets LightGBM's `subsample`, but without `subsample_freq` that does nothing, so it is left off.
+BASE_LEARNERS = {
+    "lightgbm": BaseLearner(
+        _train_lightgbm,
+        _UNTUNED | {"num_leaves": 31, "min_child_samples": 20},
+        _SEARCH | {"num_leaves": (15, 31, 63), "min_child_samples": (10, 20, 50)},
+    ),
+    "xgboost": BaseLearner(
+        _train_xgboost,
+        _UNTUNED | {"max_depth": 6, "min_child_weight": 5, "subsample": 0.8},
+        _SEARCH | {"max_depth": (4, 6, 8), "min_child_weight": (3, 5, 10), "subsample": (0.7, 0.8, 1.0)},
+    ),
+}
+
+
+def fingerprint(*parts: object) -> str:
+    """A hash of arrays, by shape and value, and of anything else by its `repr`."""
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(repr(part.shape).encode())
+            digest.update(np.ascontiguousarray(part, dtype=np.float64))
+        else:
+            digest.update(repr(part).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()
+
+
+@dataclass
+class _Fit:
+    predictor: Predictor
+    trees: int
+    predictions: dict[str, Floats] = field(default_factory=dict)
+
+    def predict(self, features: Floats, trees: int) -> Floats:
+        key = fingerprint(features, trees)
+        if key not in self.predictions:
+            self.predictions[key] = self.predictor(features, trees)
+        return self.predictions[key].copy()
+
+
+class FitMemory(dict[str, _Fit]):
+    """The fits of one fold. EconML deep-copies its models, and every copy must keep sharing these."""
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Self:
+        return self
+
+
+@dataclass
+class _Booster:
+    base_learner: str
+    parameters: Parameters
+    seed: int
+    memory: FitMemory = field(repr=False)
+
+    def fit(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> Self:
+        target = np.asarray(y, dtype=np.float64).ravel()
+        settings: dict[str, Any] = {**self.parameters, "seed": self.seed}
+        self._trees = int(settings.pop("n_estimators"))
+        binary = isinstance(self, BoostedClassifier)
+        key = fingerprint(X, target, sample_weight, self.base_learner, sorted(settings.items()), binary)
+        if key not in self.memory or self.memory[key].trees < self._trees:
+            train = BASE_LEARNERS[self.base_learner].train
+            self.memory[key] = _Fit(train(X, target, sample_weight, settings, self._trees, binary), self._trees)
+        self._key = key
+        return self
+
+    def _mean(self, X: Floats) -> Floats:
+        return self.memory[self._key].predict(X, self._trees)
+
+    def score(self, X: Floats, y: Floats, sample_weight: Floats | None = None) -> float:
+        """Negative mean squared error. EconML records a score for every nuisance; no estimate depends on it."""
+        return -float(np.average((self._mean(X) - np.ravel(y)) ** 2, weights=sample_weight))
+
+
+class BoostedRegressor(_Booster):
+    def predict(self, X: Floats) -> Floats:
+        return self._mean(X)
+
+
+class BoostedClassifier(_Booster):
+    def predict_proba(self, X: Floats) -> Floats:
+        probability = self._mean(X)
+        return np.column_stack([1 - probability, probability])

@@ -1,0 +1,111 @@
+"""Public marketing trials: randomized, with no ground truth."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from upliftstudy.bench.datasets.dataset import Dataset, File, Request
+from upliftstudy.bench.instance import Instance
+from upliftstudy.errors import InputError, suggestion
+from upliftstudy.metrics.sample import Sample, flags, numbers
+
+PAPER_CAP = 10_000
+_SKLIFT = "https://sklift.s3.eu-west-2.amazonaws.com/"
+_HILLSTROM = "Kevin_Hillstrom_MineThatData_E-MailAnalytics_DataMiningChallenge_2008.03.20.csv"
+
+
+def _read(request: Request, index: int = 0) -> pl.DataFrame:
+    return pl.read_csv(request.paths[index], infer_schema_length=None, null_values=["NA", "NaN", "nan"])
+
+
+def _trial(
+    name: str, features: pl.DataFrame, arms: pl.Series, outcome: pl.Series, propensity: float | None = None
+) -> list[Instance]:
+    treated = flags(arms, "the treatment")
+    # Where the design's own rate is not published, the whole trial's treated share stands for it.
+    known = np.full(len(treated), propensity or treated.mean())
+    return [Instance(name, features, Sample(treated, numbers(outcome, outcome.name), known), "randomized")]
+
+
+def _coded(arms: pl.Series, control: str, *treated: str) -> pl.Series:
+    return arms.replace_strict({control: 0} | dict.fromkeys(treated, 1))
+
+
+def _outcome(request: Request, known: list[str]) -> str:
+    outcome = str(request.options["outcome"])
+    if outcome not in known:
+        raise InputError(f'data.options.outcome: no outcome "{outcome}". {suggestion(outcome, known)}')
+    return outcome
+
+
+def _load_hillstrom(request: Request) -> list[Instance]:
+    table, outcomes = _read(request), ["visit", "conversion", "spend"]
+    arms = _coded(table["segment"], "No E-Mail", "Mens E-Mail", "Womens E-Mail")
+    return _trial("hillstrom", table.drop("segment", *outcomes), arms, table[_outcome(request, outcomes)], 2 / 3)
+
+
+def _load_lenta(request: Request) -> list[Instance]:
+    table = _read(request)
+    arms = _coded(table["group"], "control", "test")
+    return _trial("lenta", table.drop("group", "response_att"), arms, table["response_att"])
+
+
+def _load_x5(request: Request) -> list[Instance]:
+    table = _read(request).join(_read(request, 1), on="client_id", how="left", validate="m:1", maintain_order="left")
+    days = pl.col("first_issue_date", "first_redeem_date").str.to_datetime().dt.epoch("s") / 86_400
+    return _trial("x5", table.select(days, "age", "gender"), table["treatment_flg"], table["target"])
+
+
+def _load_megafon(request: Request) -> list[Instance]:
+    table = _read(request)
+    arms = _coded(table["treatment_group"], "control", "treatment")
+    return _trial("megafon", table.select(f"X_{number}" for number in range(1, 51)), arms, table["conversion"])
+
+
+def _load_criteo(request: Request) -> list[Instance]:
+    table = _read(request)
+    # `exposure` follows from the treatment, so it is no feature.
+    features = table.select(f"f{number}" for number in range(12))
+    return _trial("criteo", features, table["treatment"], table[_outcome(request, ["visit", "conversion"])])
+
+
+def _from_sklift(load: Callable[[Request], list[Instance]], folder: str, source: str, files: dict[str, str]) -> Dataset:
+    located = tuple(File(folder, name, _SKLIFT + name, md5) for name, md5 in files.items())
+    return Dataset(load, "randomized", f"{source}, via scikit-uplift", "the publisher's", located, cap=PAPER_CAP)
+
+
+HILLSTROM = Dataset(
+    _load_hillstrom,
+    "randomized",
+    "Kevin Hillstrom, MineThatData, 2008",
+    "no licence stated",
+    (File("hillstrom", _HILLSTROM, "http://www.minethatdata.com/" + _HILLSTROM, "0af45f3c7ee495ed5654b398b1aab809"),),
+    options={"outcome": "visit"},
+)
+LENTA = _from_sklift(_load_lenta, "lenta", "Lenta", {"lenta_dataset.csv.gz": "6ab28ff0989ed8b8647f530e2e86452f"})
+X5 = _from_sklift(
+    _load_x5,
+    "x5",
+    "X5 Retail Group",
+    {"uplift_train.csv.gz": "2720bbb659daa9e0989b2777b6a42d19", "clients.csv.gz": "b9cdeb2806b732771de03e819b3354c5"},
+)
+MEGAFON = _from_sklift(
+    _load_megafon, "megafon", "MegaFon", {"megafon_dataset.csv.gz": "ee8d45a343d4d2cf90bb756c93959ecd"}
+)
+CRITEO = Dataset(
+    _load_criteo,
+    "randomized",
+    "Diemert et al. 2018, version 2.1",
+    "research use only",
+    (
+        File(
+            "criteo",
+            "criteo.csv.gz",
+            "https://criteo-bucket.s3.eu-central-1.amazonaws.com/criteo.csv.gz",
+            "d2236769ef69e9be52556110102911ec",
+        ),
+    ),
+    cap=PAPER_CAP,
+    options={"outcome": "visit"},
+)

@@ -1,0 +1,67 @@
+"""One realization or split of a data set, as the protocol sees it."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
+
+Design: TypeAlias = Literal["randomized", "confounded", "mixed"]
+
+
+def generator(seed: int, *labels: str | int) -> np.random.Generator:
+    """A random stream that depends only on the study's seed and on what it is for."""
+    return np.random.default_rng([seed, *(zlib.crc32(str(label).encode()) for label in labels)])
+
+
+@dataclass(frozen=True)
+class Instance:
+    name: str
+    features: pl.DataFrame
+    """Numeric columns, and text columns for categories. Nulls are gaps."""
+    sample: Sample
+    """Its propensity is the known one. Where there is none, the protocol fits one."""
+    design: Design
+    rows: Indices | None = None
+    """An identifier for each row: the person, or the row's place in its file."""
+    test: Flags | None = None
+    """People that the data set sets aside. Only the disjoint protocol judges on them, and nothing is fitted on them."""
+
+    @property
+    def ids(self) -> Indices:
+        return np.arange(len(self.sample)) if self.rows is None else self.rows
+
+    @property
+    def working_rows(self) -> Indices:
+        return np.arange(len(self.sample)) if self.test is None else np.flatnonzero(~self.test)
+
+    @property
+    def test_rows(self) -> Indices:
+        return np.empty(0, dtype=np.intp) if self.test is None else np.flatnonzero(self.test)
+
+    @property
+    def categorical(self) -> tuple[bool, ...]:
+        return tuple(dtype == pl.String for dtype in self.features.dtypes)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """The features as numbers, with NaN for gaps and each category as its alphabetical rank."""
+        coded = self.features.with_columns(pl.col(pl.String).rank("dense")).cast(pl.Float64)
+        return np.ascontiguousarray(coded.to_numpy())
+
+    def take(self, rows: Indices) -> "Instance":
+        test = None if self.test is None else self.test[rows]
+        return Instance(self.name, self.features[rows], self.sample.take(rows), self.design, self.ids[rows], test)
+
+
+def numbered_features(matrix: Floats) -> pl.DataFrame:
+    return pl.DataFrame({f"x{column + 1}": matrix[:, column] for column in range(matrix.shape[1])})
+
+
+def strata(sample: Sample) -> Indices:
+    """Treatment, crossed with the outcome where it is binary."""
+    return sample.treated.astype(np.intp) + (2 * sample.outcome.astype(np.intp) if sample.binary else 0)

@@ -1,0 +1,1 @@
+"""Statistics as Polars queries, verdicts, and results."""

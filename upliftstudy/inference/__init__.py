@@ -1,0 +1,1 @@
+"""From one value per unit to an interval. Arrays only."""

@@ -1,0 +1,1 @@
+"""Views of a result: terminal, JSON, CSV, Markdown, HTML, LaTeX and plots."""

@@ -1,0 +1,1 @@
+"""Specs and studies: their models, strict loading, and registration."""

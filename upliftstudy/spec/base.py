@@ -1,0 +1,51 @@
+"""What the models of specs and studies share."""
+
+from typing import Annotated, Any, TypeAlias
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+
+class Strict(BaseModel):
+    # Deferring the build keeps start-up quick: a command pays only for the models that it validates.
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+
+def as_list(value: Any) -> Any:
+    return value if value is None or isinstance(value, list | tuple) else [value]
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number; got {str(value).lower()}")
+    return value
+
+
+def _path_text(value: Any) -> Any:
+    return value.__fspath__() if hasattr(value, "__fspath__") else value
+
+
+Name: TypeAlias = Annotated[str, Field(min_length=1, max_length=500)]
+Names: TypeAlias = Annotated[list[Name], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
+FileName: TypeAlias = Annotated[str, Field(min_length=1, max_length=4000), BeforeValidator(_path_text)]
+Number: TypeAlias = Annotated[float, Field(ge=-1e100, le=1e100), BeforeValidator(_not_boolean)]
+Whole: TypeAlias = Annotated[int, BeforeValidator(_not_boolean)]
+Seed: TypeAlias = Annotated[Whole, Field(ge=0, lt=2**63)]
+Label: TypeAlias = bool | int | float | str
+Labels: TypeAlias = Annotated[list[Label], BeforeValidator(as_list, json_schema_input_type=Label | list[Label])]
+
+
+class PeopleColumns(Strict):
+    """The roles of the columns in a file with one row per person."""
+
+    control: Label | None = Field(None, description="The control arm's label, unless the arms are 0/1 or true/false.")
+    treated: Labels = Field([], description="The treated labels, where there are more than two labels.")
+    propensity: Name | None = Field(None, description="Column of known chances of treatment.")
+    effect: Name | None = Field(None, description="Column of true effects.")
+    adjust: Name | None = Field(None, description="Column that predicts the outcome, for the _residual metrics.")
+    randomized: Name | None = Field(None, description="Column that flags the randomized rows.")

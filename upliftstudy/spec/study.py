@@ -1,0 +1,80 @@
+"""The model of `study.yaml`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from upliftstudy.spec.base import FileName, Name, Names, Number, PeopleColumns, Seed, Strict, Whole
+
+STUDY_VERSION = 1
+
+
+class StudyData(PeopleColumns):
+    """A data set by `name`, or your own file by `path` with the roles of its columns."""
+
+    name: Name | None = Field(None, description="A data set that `upliftstudy datasets` lists.")
+    instances: Annotated[Whole, Field(ge=1, le=10_000)] | None = Field(None, description="Use only the first so many.")
+    options: dict[str, bool | float | str] = Field({}, description="The data set's own settings.")
+    cap: Annotated[Whole, Field(ge=20)] | None = Field(None, description="Most rows to keep, by stratified sampling.")
+    transform: Literal["rerandomize", "shuffle_treatment"] | None = None
+    path: FileName | None = Field(None, description="Your own file, relative to the study.")
+    treatment: Name | None = None
+    outcome: Name | None = None
+    features: Names = []
+    categorical: Names = Field([], description="Features whose numbers are labels. Text is always a category.")
+    instance: Name | None = Field(None, description="Column that divides the file into instances.")
+    design: Literal["randomized", "confounded", "mixed"] | None = Field(
+        None, description="How treatment was assigned. Unless it is randomized or known, a propensity is fitted."
+    )
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        own = self.model_dump(exclude_defaults=True).keys() - {"name", "instances", "options", "cap", "transform"}
+        if self.name and own:
+            raise ValueError(f'a data set given by "name" has its own columns; remove {", ".join(sorted(own))}')
+        if not self.name and not (self.treatment and self.outcome and self.features):
+            raise ValueError('give a data set\'s "name", or your own "path", "treatment", "outcome" and "features"')
+        if not self.name and self.options:
+            raise ValueError('"options" belong to a data set given by "name"')
+        return self
+
+
+class Protocol(Strict):
+    kind: Literal["rotation", "disjoint"] = Field(
+        "rotation", description="disjoint fits, selects and judges on three separate sets of people."
+    )
+    folds: Annotated[Whole, Field(ge=2, le=100)] = 3
+    repeats: Annotated[Whole, Field(ge=1, le=100)] = 3
+
+
+class Tuning(Strict):
+    objective: Literal["qini", "auuc"]
+    configurations: Annotated[Whole, Field(ge=1, le=1000)] = 10
+    folds: Annotated[Whole, Field(ge=2, le=20)] = 2
+
+
+class Study(Strict):
+    """Which models to fit on which data, and how."""
+
+    version: Literal[1]
+    name: Name | None = Field(None, description="The table's study column. By default, the folder's name.")
+    description: str = ""
+    data: StudyData
+    models: Names = Field([], description="Estimators to fit.")
+    score_columns: Names = Field([], description="Features that are already scores, and are judged as they stand.")
+    predictions: FileName | None = Field(None, description="Predictions made elsewhere on the exported folds.")
+    yardsticks: bool = Field(False, description="Add treat_all and treat_none rows.")
+    base_learner: Name = "lightgbm"
+    tuning: Tuning | None = None
+    protocol: Protocol = Protocol()
+    time_budget: Annotated[Number, Field(gt=0, le=1e6)] | None = Field(None, description="Seconds for one cell.")
+    at: list[Annotated[Number, Field(ge=0.001, le=100)]] = Field([10, 20, 30, 50], max_length=100)
+    seed: Seed = 0
+    cache: FileName = Field(".cache", description="Folder for finished cells. Studies may share one.")
+
+    @field_validator("tuning", mode="before", json_schema_input_type=Tuning | Literal["off", "qini", "auuc"] | None)
+    @classmethod
+    def _expand_tuning(cls, value: Any) -> Any:
+        if value is None or value is False or value == "off":
+            return None
+        return {"objective": value} if isinstance(value, str) else value

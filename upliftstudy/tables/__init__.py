@@ -1,0 +1,1 @@
+"""Files and frames, read into validated Polars frames with known roles."""
