@@ -1,0 +1,71 @@
+"""Checkable claims about uplift (CATE) models.
+
+Only the names in `__all__`, here and in `upliftstudy.metrics` and `upliftstudy.kinds`, are public.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from upliftstudy import kinds, metrics
+from upliftstudy._version import __version__
+from upliftstudy.api.checking import check, statistic_function
+from upliftstudy.api.examples import load_example
+from upliftstudy.api.holdouts import Comparison, Scores, compare, score
+from upliftstudy.api.results import CheckResult, StatisticResult
+from upliftstudy.errors import InputError
+from upliftstudy.extras import require_extra
+from upliftstudy.spec.claim import Claim, Expect, Interval, Reported
+from upliftstudy.spec.model import Data, Spec
+
+mean = statistic_function(kinds.Mean)
+model_difference = statistic_function(kinds.ModelDifference)
+alignment = statistic_function(kinds.Alignment)
+paired_gap = statistic_function(kinds.PairedGap)
+concordance = statistic_function(kinds.Concordance)
+winner_agreement = statistic_function(kinds.WinnerAgreement)
+selector_value = statistic_function(kinds.SelectorValue)
+selector_gain = statistic_function(kinds.SelectorGain)
+selector_regret = statistic_function(kinds.SelectorRegret)
+difference = statistic_function(kinds.Difference)
+design_effect = statistic_function(kinds.DesignEffect)
+ratio = statistic_function(kinds.Ratio)
+contrast = statistic_function(kinds.Contrast)
+correlation = statistic_function(kinds.Correlation)
+
+
+def run(
+    study: str | os.PathLike[str] | Mapping[str, Any],
+    data: Any = None,
+    *,
+    models: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> pl.DataFrame:
+    """Fit, predict and score a study, and return its result table. This needs the `bench` extra.
+
+    `study` is the path of a `study.yaml`, beside which the table is also stored, or the same keys as a mapping.
+    `data` is a frame to use for the study's `data.path`. `models` adds your own by name: any object with
+    `fit(X, treatment, y)` and a `predict(X)` that returns uplift.
+
+    >>> class FirstFeature:
+    ...     def fit(self, X, treatment, y): pass
+    ...     def predict(self, X): return X[:, 0]
+    >>> table = upliftstudy.run({"data": {"name": "synthetic", "instances": 1}}, models={"mine": FirstFeature()}, jobs=1)
+    >>> table["model", "status"].unique().rows(), table.height
+    ([('mine', 'ok')], 9)
+    """
+    require_extra("bench", "run")
+    from upliftstudy.bench.running import Runner
+
+    return Runner(study, data, models).run(jobs, scheduler).table
+
+
+__all__ = [
+    "CheckResult", "Claim", "Comparison", "Data", "Expect", "InputError", "Interval", "Reported", "Scores", "Spec",
+    "StatisticResult", "__version__", "alignment", "check", "compare", "concordance", "contrast", "correlation",
+    "design_effect", "difference", "kinds", "load_example", "mean", "metrics", "model_difference", "paired_gap",
+    "ratio", "run", "score", "selector_gain", "selector_regret", "selector_value", "winner_agreement",
+]  # fmt: skip

@@ -14,6 +14,7 @@ from upliftstudy.bench.cells import Cell, Outcome
 from upliftstudy.bench.protocol import Fold, Split
 from upliftstudy.bench.sandbox import Sandbox
 from upliftstudy.errors import InputError
+from upliftstudy.extras import require_extra
 
 Arrivals: TypeAlias = Generator[tuple[Cell, Outcome], None, None]
 
@@ -61,10 +62,9 @@ def run_locally(tasks: Sequence[Task], budget: float | None, jobs: int) -> Arriv
 
 
 def run_on_cluster(tasks: Sequence[Task], budget: float | None, address: str) -> Arrivals:
-    try:
-        import distributed
-    except ImportError:
-        raise InputError('--scheduler needs the cluster extra. In the checkout: pip install ".[cluster]"') from None
+    require_extra("cluster", "--scheduler")
+    import distributed
+
     try:
         client = distributed.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError) as error:

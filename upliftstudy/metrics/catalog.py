@@ -51,6 +51,8 @@ class ScoreMetric:
     compute: Callable[[Evaluation], float]
     applies: Callable[[Sample], bool] = lambda _: True
     better: Direction = "lower"
+    resampled: tuple[Callable[[Evaluation], Floats], Callable[[Floats], Floats]] | None = None
+    """To have an interval: terms for each row, and the metric as a function of their means."""
 
 
 def _uplift_at(curve: Curve, percent: float) -> Floats:
@@ -71,6 +73,16 @@ def _calibration_error(model: Evaluation) -> float:
 
 def _errors(model: Evaluation) -> Floats:
     return np.asarray(model.score - np.asarray(model.sample.effect))
+
+
+def _risk_terms(model: Evaluation) -> Floats:
+    """Whether a row counts, whether it is treated, and what it adds to each arm's side of the policy's value."""
+    sample, treats = model.sample, model.score >= 0
+    counts = np.ones(len(sample)) if sample.randomized is None else sample.randomized * 1.0
+    weights = sample.weights(model.risk_form)
+    value = counts * sample.outcome * (1 if weights is None else weights)
+    share = counts * (sample.treated if weights is None else sample.treated_share)
+    return np.array([counts, share, value * (sample.treated & treats), value * (~sample.treated & ~treats)])
 
 
 METRICS: list[CurveMetric | ScoreMetric] = [
@@ -129,18 +141,21 @@ METRICS: list[CurveMetric | ScoreMetric] = [
         'one minus the inverse-propensity mean outcome of "treat if score ≥ 0"',
         lambda model: float(model.risks(np.zeros(1))[0]),
         applies=lambda sample: sample.binary,
+        resampled=(_risk_terms, lambda means: 1 - means[2] / means[1] - means[3] / (means[0] - means[1])),
     ),
     ScoreMetric(
         "sqrt_pehe",
         "root mean squared error of the score against the true effect",
         lambda model: float(np.sqrt(np.mean(_errors(model) ** 2))),
         applies=lambda sample: sample.effect is not None,
+        resampled=(lambda model: _errors(model)[None] ** 2, lambda means: np.sqrt(means[0])),
     ),
     ScoreMetric(
         "ate_error",
         "absolute mean error of the score against the true effect",
         lambda model: float(abs(np.mean(_errors(model)))),
         applies=lambda sample: sample.effect is not None,
+        resampled=(lambda model: _errors(model)[None], lambda means: np.abs(means[0])),
     ),
     ScoreMetric("ece", "size-weighted gap between mean score and observed uplift, by decile", _calibration_error),
 ]

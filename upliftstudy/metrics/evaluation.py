@@ -59,7 +59,7 @@ class Evaluation:
 
         A score on an edge joins the lower bin, so ties can leave a bin empty.
         """
-        ranking = self.ranking
+        ranking = self.ranking_for(form)
         inner = ranking.depth_of(ranking.quantiles(np.arange(9, 0, -1) / 10), side="right")
         edges = np.concatenate(([0], inner, [len(ranking)]))
         cut = self.curve(form).cut(edges.astype(np.float64))

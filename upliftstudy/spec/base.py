@@ -1,5 +1,6 @@
 """What the models of specs and studies share."""
 
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -17,7 +18,10 @@ class Strict(BaseModel):
 
 
 def as_list(value: Any) -> Any:
-    return value if value is None or isinstance(value, list | tuple) else [value]
+    """One value as a list of one, and any collection as a list."""
+    if value is None:
+        return None
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
 
 
 def _not_boolean(value: Any) -> Any:

@@ -1,7 +1,8 @@
 """Strict YAML: plain values, no duplicate keys, stated limits, and a line number for every place."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -31,16 +32,25 @@ class Source:
     name: str
     values: Any = None
     lines: dict[Place, int] = field(default_factory=dict)
-    faults: list[tuple[int, str]] = field(default_factory=list)
+    placed: list[tuple[Place, str]] = field(default_factory=list)
+    """Each fault, with the keys that lead to it."""
 
     def line(self, place: Place) -> int:
         return next((self.lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in self.lines), 0)
 
     def add_fault(self, place: Place, message: str) -> None:
-        self.faults.append((self.line(place), message))
+        self.placed.append((place, message))
+
+    @contextmanager
+    def blaming(self, *place: str | int, label: str = "") -> Iterator[None]:
+        """Turn a refusal into a fault at a place in the document, and go on looking for others."""
+        try:
+            yield
+        except InputError as error:
+            self.add_fault(place, label + str(error))
 
     def refuse_faults(self) -> None:
-        faults = sorted(dict.fromkeys(self.faults), key=lambda fault: fault[0])
+        faults = sorted(dict.fromkeys((self.line(at), text) for at, text in self.placed), key=lambda fault: fault[0])
         lines = [f"{self.name}{f':{line}' if line else ''}: {text}" for line, text in faults[:MAX_FAULTS_SHOWN]]
         if len(faults) > MAX_FAULTS_SHOWN:
             lines.append(f"{self.name}: and {len(faults) - MAX_FAULTS_SHOWN:,} more faults.")
@@ -103,7 +113,9 @@ class _Reader:
             if str(key.tag) == _TAG + "merge":
                 merged += value.value if isinstance(value, SequenceNode) else [value]
             elif name in own:
-                self.source.faults.append((key.start_mark.line + 1, f'duplicate key "{name}". Keep one of the two.'))
+                again = (*place, name, key.start_mark.index)
+                self.source.lines[again] = key.start_mark.line + 1
+                self.source.add_fault(again, f'duplicate key "{name}". Keep one of the two.')
             else:
                 own[name] = self.read(value, (*place, name))
         for parent in merged:

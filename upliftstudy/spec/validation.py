@@ -32,7 +32,7 @@ def require_version(source: Source, noun: str, current: int) -> None:
         raise InputError(f'{source.name}: not a {noun}. A {noun} is keys and values, starting "version: {current}".')
     version = source.values.get("version", current)
     if str(version) != str(current):
-        source.faults.clear()
+        source.placed.clear()
         source.add_fault(
             ("version",),
             f"unknown {noun} version {str(version)[:40]}. This release reads version {current}; "
@@ -43,7 +43,7 @@ def require_version(source: Source, noun: str, current: int) -> None:
         source.values = {**source.values, "version": current}
 
 
-def validate(model: type[Model], values: Any, source: Source, within: Place = (), label: str = "") -> Model | None:
+def validate(model: type[Model], values: Any, source: Source) -> Model | None:
     """The model, or None after adding each of its faults to the source."""
     try:
         return model.model_validate(values)
@@ -53,7 +53,7 @@ def validate(model: type[Model], values: Any, source: Source, within: Place = ()
             place, owners = _follow(model, values, detail)
             if place not in reported or detail["type"] == "value_error":  # A union fails once for each member.
                 reported.add(place)
-                source.add_fault((*within, *place), label + _describe(detail, place, owners))
+                source.add_fault(place, _describe(detail, place, owners))
         return None
 
 
@@ -97,7 +97,7 @@ def _describe(detail: ErrorDetails, place: Place, owners: list[type[BaseModel]])
     here = f"{'.'.join(keys)}: " if keys else ""
     above = f"{'.'.join(keys[:-1])}: " if keys[:-1] else ""
     if kind == "extra_forbidden":
-        known = [name for owner in owners for name in owner.model_fields]
+        known = [field.alias or name for owner in owners for name, field in owner.model_fields.items()]
         return f'{above}unknown key "{place[-1]}". {suggestion(place[-1], known)}'
     if kind == "missing" and place and isinstance(place[-1], str):
         description = getattr(owners[0].model_fields.get(place[-1]), "description", None) if owners else None

@@ -21,9 +21,8 @@ class File:
 
     @property
     def cached(self) -> Path:
-        import pooch
-
-        return Path(os.environ.get("UPLIFTSTUDY_CACHE") or pooch.os_cache("upliftstudy")) / self.folder / self.name
+        cache = os.environ.get("UPLIFTSTUDY_CACHE") or Path.home() / ".cache" / "upliftstudy"
+        return Path(cache, self.folder, self.name)
 
     def find(self) -> Path | None:
         root = os.environ.get("UPLIFTSTUDY_DATA")

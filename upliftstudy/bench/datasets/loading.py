@@ -2,7 +2,7 @@
 
 import zipfile
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,13 @@ import polars as pl
 
 from upliftstudy.bench.datasets import DATASETS
 from upliftstudy.bench.datasets.dataset import Dataset, Request
+from upliftstudy.bench.datasets.own import own_instances
 from upliftstudy.bench.datasets.transforms import TRANSFORMS, capped
 from upliftstudy.bench.instance import Instance
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.files import sha256
 from upliftstudy.spec.study import StudyData
+from upliftstudy.tables.reading import open_table
 
 ENTRY_POINTS = "upliftstudy.datasets"
 _DAMAGE = (
@@ -36,6 +38,7 @@ class Loaded:
     instances: list[Instance]
     hashes: dict[str, str]
     dependent: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 def load(data: StudyData, seed: int, folder: Path, frame: Any = None) -> Loaded:
@@ -78,16 +81,14 @@ def _built_in(data: StudyData, dataset: Dataset, seed: int) -> Loaded:
 
 
 def _own(data: StudyData, folder: Path, frame: Any) -> Loaded:
-    from upliftstudy.bench.datasets.own import own_instances
-    from upliftstudy.tables.reading import open_table
-
     family = data.name or (Path(data.path).stem if data.path and frame is None else "data")
     if data.name:
         data, frame = _plugged_in(data.name, data.options)
     elif frame is None and data.path is None:
         raise InputError('the study\'s data needs a "path".')
     table = open_table(folder / str(data.path) if frame is None else frame)
-    return Loaded(family, own_instances(table, data, family), {Path(table.name).name: table.digest()})
+    instances, notes = own_instances(table, data, family)
+    return Loaded(family, instances, {Path(table.name).name: table.digest()}, notes=notes)
 
 
 def _plugged_in(name: str, options: dict[str, Any]) -> tuple[StudyData, Any]:

@@ -1,0 +1,6 @@
+"""`python -m upliftstudy`."""
+
+from upliftstudy.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The Python interface: functions, and results that show themselves."""

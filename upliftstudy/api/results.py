@@ -1,0 +1,149 @@
+"""What the checking functions return."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from upliftstudy.claims.findings import Finding, Findings
+from upliftstudy.errors import InputError, suggestion
+from upliftstudy.files import write_file
+from upliftstudy.report.bundle import FORMATS, write_bundle
+from upliftstudy.report.html import framed, render
+from upliftstudy.report.terminal import plain_text, statistic_lines
+from upliftstudy.report.words import Worded
+from upliftstudy.spec.model import Spec
+from upliftstudy.spec.source import Source
+from upliftstudy.spec.validation import validated
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Summary(str):
+    """Text that shows as itself at a prompt, not as a quoted string."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _units(finding: Finding) -> pl.DataFrame:
+    if finding.units is None:
+        raise InputError(
+            f'claim "{finding.claim.id}" has no value for each unit: it is an identity, or on one holdout.'
+        )
+    return finding.units.frame()
+
+
+class CheckResult:
+    """The claims of one or more specs, each with its interval and verdict."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    @property
+    def passed(self) -> bool:
+        """Whether every claim passes."""
+        return self._findings.passed
+
+    def tidy(self) -> pl.DataFrame:
+        """One row for each claim, with the JSON's column names."""
+        return self._findings.tidy()
+
+    def summary(self) -> str:
+        """The text that `upliftstudy check` prints."""
+        return Summary(self.render("text"))
+
+    def plot(self) -> "Figure":
+        """The forest plot."""
+        from upliftstudy.report.claim_plots import forest_plot
+
+        return forest_plot(self._findings.all)
+
+    def units(self, claim: str) -> pl.DataFrame:
+        """The value of each unit behind the claim with this id."""
+        found = [finding for finding in self._findings.all if finding.claim.id == claim]
+        if len(found) > 1:
+            raise InputError(f'several of these specs have a claim "{claim}". Check the one that you mean by itself.')
+        if not found:
+            raise InputError(f'no claim "{claim}". {suggestion(claim, self.tidy()["id"])}')
+        return _units(found[0])
+
+    def render(self, format: str) -> str:
+        """The result as text, json, markdown, html, latex or csv."""
+        if format not in FORMATS:
+            raise InputError(f'no format "{format}". {suggestion(format, FORMATS)}')
+        return FORMATS[format](self._findings)
+
+    def report(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the reviewer's bundle, and return its files."""
+        return write_bundle(self._findings, Path(folder))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return framed(self.render("html"), min(900, 420 + 70 * len(self._findings.all)))
+
+
+class StatisticResult:
+    """One statistic, with its interval and, if something was expected, its verdict."""
+
+    def __init__(self, findings: Findings, spec: Spec) -> None:
+        self._findings, self._finding, self._spec = findings, findings.all[0], spec
+        record = self._finding.record()
+        self.estimate: float | None = record["estimate"]
+        self.conf_low: float | None = record["conf_low"]
+        self.conf_high: float | None = record["conf_high"]
+        self.confidence: float = record["confidence"]
+        self.method: str = record["method"]
+        self.n_units: int = record["n_units"]
+        self.verdict: str | None = record["verdict"]
+        self.evidence: str | None = record["evidence"]
+        self.notes: list[str] = record["notes"]
+        self.details: dict[str, Any] = record["details"]
+
+    def tidy(self) -> pl.DataFrame:
+        """One row, with the JSON's column names."""
+        return self._findings.tidy()
+
+    def summary(self) -> str:
+        """What was tested, then the estimate, interval, unit, n and verdict."""
+        tables = ", ".join(table["path"] for table in self._findings.specs[0].provenance["tables"])
+        return Summary(plain_text(statistic_lines(Worded(self._finding), tables)))
+
+    def plot(self) -> "Figure":
+        """The interval, above the value of each unit."""
+        from upliftstudy.report.claim_plots import statistic_plot
+
+        return statistic_plot(Worded(self._finding))
+
+    def units(self) -> pl.DataFrame:
+        """The value of each unit."""
+        return _units(self._finding)
+
+    def to_spec(self, path: str | os.PathLike[str] | None = None, *, expect: Any = None) -> Spec:
+        """The same claim as a spec, also written as YAML if a path is given. A spec must expect something."""
+        values = self._spec.model_dump(exclude_unset=True, exclude={"claims"})
+        claim = {name: value for name, value in self._spec.claims[0] if name in self._spec.claims[0].model_fields_set}
+        if not (expect := expect or claim.get("expect")):
+            raise InputError('a spec needs an expectation, as in to_spec(expect={"above": 0}).')
+        if path is not None and self._spec.data.path:
+            home = Path(path).resolve().parent
+            values["data"]["path"] = [
+                Path(os.path.relpath(Path(one).resolve(), home)).as_posix() for one in self._spec.data.path
+            ]
+        spec = validated(Spec, Source("to_spec", values | {"claims": [claim | {"expect": expect}]}))
+        if path is not None:
+            write_file(Path(path), spec.to_yaml())
+        return spec
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return render("statistic.html", claim=Worded(self._finding))

@@ -1,0 +1,85 @@
+"""Folds and predictions as tables, so that models can be fitted elsewhere and scored here."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from upliftstudy.bench.cells import Outcome
+from upliftstudy.bench.fitting import PROPENSITY, Outcomes
+from upliftstudy.bench.protocol import Split
+from upliftstudy.errors import InputError, listing
+from upliftstudy.metrics.sample import Indices
+from upliftstudy.tables.people import People
+from upliftstudy.tables.table import Table, as_labels
+
+_FOLD = ("instance", "repeat", "fold")
+
+
+def _judged(split: Split, disjoint: bool) -> Indices:
+    return split.predicted if disjoint else split.held_out
+
+
+def _people(split: Split, rows: Indices) -> pl.DataFrame:
+    people, instance = split.instance.sample, split.instance
+    return pl.DataFrame(
+        {"instance": instance.name, "repeat": split.repeat, "fold": split.fold, "row": instance.ids[rows]}
+        | {"treatment": people.treated[rows].astype(np.int8), "outcome": people.outcome[rows]}
+    )
+
+
+def folds_table(splits: Sequence[Split], disjoint: bool) -> pl.DataFrame:
+    frames = []
+    for split in splits:
+        rows = np.concatenate([split.train, _judged(split, disjoint)])
+        parts = np.repeat(["train", "predict"], [len(split.train), len(rows) - len(split.train)])
+        frame = _people(split, rows).insert_column(4, pl.Series("part", parts))
+        features = split.instance.features[rows]
+        frames.append(frame.hstack(features.rename({name: f"feature_{name}" for name in frame.columns}, strict=False)))
+    return pl.concat(frames)
+
+
+def predictions_table(outcomes: Outcomes, disjoint: bool) -> pl.DataFrame:
+    frames = []
+    for split, cells in outcomes.items():
+        people = _people(split, _judged(split, disjoint))
+        frames += [
+            people.with_columns(model=pl.lit(model), score=cell.scores[: people.height])
+            for model, cell in sorted(cells.items())
+            if model != PROPENSITY and cell.scores is not None
+        ]
+    if not frames:
+        raise InputError("no cell finished, so there are no predictions to export.")
+    return pl.concat(frames)
+
+
+def imported(table: Table, splits: Sequence[Split], disjoint: bool) -> Outcomes:
+    """Predictions must cover exactly a fold's rows to predict: anything else was made on other folds."""
+    people, names = People(table, None), {split.instance.name for split in splits}
+    needed = [name for name in (*_FOLD, "row", "model") if name != "instance" or len(names) > 1 or table.find(name)]
+    frame = pl.DataFrame({name: as_labels(people.keys(name)) for name in needed} | {"score": people.numbers("score")})
+    if "instance" not in needed:
+        frame = frame.with_columns(instance=pl.lit(min(names)))
+    groups = frame.partition_by(*_FOLD, "model", as_dict=True)
+    models = frame["model"].unique().sort().to_list()
+    outcomes: Outcomes = {split: {} for split in splits}
+    for split in splits:
+        wanted = pl.DataFrame({"row": split.instance.ids[_judged(split, disjoint)]}).cast(pl.String)
+        for model in models:
+            given = groups.pop((split.instance.name, str(split.repeat), str(split.fold), model), None)
+            if given is None:
+                outcomes[split][model] = Outcome("error", message="no predictions were given for this fold")
+                continue
+            scores = wanted.join(given, on="row", maintain_order="left")
+            if not given.height == given["row"].n_unique() == scores.height == wanted.height:
+                raise InputError(
+                    f'{table.name}: model "{model}" has {given.height:,} rows for instance "{split.instance.name}", repeat '
+                    f"{split.repeat}, fold {split.fold}. They must be exactly the {wanted.height:,} rows whose part is "
+                    '"predict" in the exported folds.'
+                )
+            outcomes[split][model] = Outcome("ok", scores["score"].to_numpy())
+    if groups:
+        raise InputError(
+            f"{table.name} has an instance, repeat and fold that the study lacks: {listing(min(groups)[:3])}."
+        )
+    return outcomes

@@ -1,0 +1,150 @@
+"""A study from its declaration to its result table: fit, predict, score, store."""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from joblib import cpu_count
+
+from upliftstudy.bench.boosters import BASE_LEARNERS
+from upliftstudy.bench.cells import Outcome
+from upliftstudy.bench.datasets.loading import load
+from upliftstudy.bench.exchange import imported
+from upliftstudy.bench.executors import run_locally, run_on_cluster
+from upliftstudy.bench.fitting import Outcomes, fit_all
+from upliftstudy.bench.manifest import MANIFEST, RESULTS, manifest_text, refuse_other_results
+from upliftstudy.bench.plugins import find_estimators
+from upliftstudy.bench.protocol import Split, splits
+from upliftstudy.bench.scoring import YARDSTICKS, Predicted, instance_rows
+from upliftstudy.bench.store import open_store
+from upliftstudy.errors import InputError, listing, suggestion
+from upliftstudy.files import exclusively, write_files
+from upliftstudy.metrics.sample import Floats
+from upliftstudy.progress import progress
+from upliftstudy.spec.source import Source, read_source
+from upliftstudy.spec.study import STUDY_VERSION, Study
+from upliftstudy.spec.validation import require_version, validated
+from upliftstudy.tables.reading import TableLike, open_table
+from upliftstudy.tables.writing import stamped, table_bytes
+
+MAX_FOLDS = 200_000
+
+
+@dataclass(frozen=True)
+class Finished:
+    table: pl.DataFrame
+    outcomes: Outcomes
+
+
+class Runner:
+    """A study that has been read and checked, with its data loaded."""
+
+    def __init__(
+        self,
+        study: str | os.PathLike[str] | Mapping[str, Any],
+        data: TableLike = None,
+        models: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.path: Path | None = None
+        if isinstance(study, Mapping):
+            source = Source("study", {"version": STUDY_VERSION, **study})
+        else:
+            self.path = Path(study, "study.yaml") if Path(study).is_dir() else Path(study)
+            source = read_source(self.path)
+        require_version(source, "study", STUDY_VERSION)
+        self.study = validated(Study, source)
+        self.folder = self.path.parent if self.path else Path()
+        if (base := self.study.base_learner) not in BASE_LEARNERS:
+            source.add_fault(("base_learner",), f'no base learner "{base}". {suggestion(base, BASE_LEARNERS)}')
+        with source.blaming("models"):
+            self.estimators = find_estimators(self.study.models, models or {})
+        source.refuse_faults()
+        with source.blaming("data"):
+            self.data = load(self.study.data, self.study.seed, self.folder, data)
+        source.refuse_faults()
+
+    @property
+    def disjoint(self) -> bool:
+        return self.study.protocol.kind == "disjoint"
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        protocol = self.study.protocol
+        if (count := len(self.data.instances) * protocol.folds * protocol.repeats) > MAX_FOLDS:
+            raise InputError(f"the study has {count:,} folds in all; the limit is {MAX_FOLDS:,}. Divide it.")
+        return [split for instance in self.data.instances for split in splits(instance, protocol, self.study.seed)]
+
+    def run(self, jobs: int | None = None, scheduler: str | None = None) -> Finished:
+        """Fit what is not yet stored and score everything. A study from a file also gets its table and manifest."""
+        if jobs is not None and jobs < 1:
+            raise InputError(f"--jobs must be at least 1; got {jobs}.")
+        study, path = self.study, self.path
+        given, hashes = self._given()
+        models = [*self.estimators, *given[self.splits[0]]]
+        local = partial(run_locally, jobs=jobs or cpu_count())
+        execute = partial(run_on_cluster, address=scheduler) if scheduler else local
+        busy = f"another run of {path} is under way. Wait for it, or stop it."
+        with exclusively(self.folder / ".run.lock", busy) if path else nullcontext():
+            if path:
+                refuse_other_results(path)
+            with open_store(self.folder / study.cache if path or "cache" in study.model_fields_set else None) as store:
+                fitted = fit_all(study, self.splits, self.estimators, store, execute)
+            outcomes = {split: fitted[split] | given[split] for split in self.splits}
+            table = self._table(outcomes, models)
+            if path:
+                content = table_bytes(table, Path(RESULTS))
+                manifest = manifest_text(study, path, self.data.hashes | hashes, table, content)
+                write_files({self.folder / RESULTS: content, self.folder / MANIFEST: manifest})
+        return Finished(table, outcomes)
+
+    def _given(self) -> tuple[Outcomes, dict[str, str]]:
+        """The scores that need no fit, and the hash of the file that holds some of them."""
+        study, hashes = self.study, {}
+        given: Outcomes = {split: {} for split in self.splits}
+        if study.predictions:
+            table = open_table(self.folder / study.predictions)
+            given, hashes = imported(table, self.splits, self.disjoint), {Path(study.predictions).name: table.digest()}
+        fixed = YARDSTICKS if study.yardsticks else {}
+        names = [*self.estimators, *given[self.splits[0]], *study.score_columns, *fixed]
+        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+            raise InputError(f"more than one of the study's models is named {listing(repeated)}.")
+        if not names:
+            raise InputError('the study has nothing to score. Give it "models", "score_columns" or "predictions".')
+        for split, cells in given.items():
+            cells |= {name: Outcome("ok", _score_column(split, name)) for name in study.score_columns}
+            cells |= {name: Outcome("ok", np.full(len(split.predicted), score)) for name, score in fixed.items()}
+        return given, hashes
+
+    def _table(self, outcomes: Outcomes, models: list[str]) -> pl.DataFrame:
+        study, frames = self.study, []
+        with progress("Scoring", len(self.data.instances)) as advance:
+            for _, group in itertools.groupby(self.splits, lambda split: split.instance.name):
+                rows = instance_rows(study, [Predicted(split, outcomes[split]) for split in group], models)
+                frames.append(pl.DataFrame(list(rows), infer_schema_length=None))
+                advance(1)
+        about = {
+            "study": study.name or (self.folder.resolve().name if self.path else self.data.family),
+            "family": self.data.family,
+            "base_learner": study.base_learner,
+            "tuning": study.tuning.objective if study.tuning else "off",
+            "dependent": self.data.dependent,
+        }
+        table = pl.concat(frames, how="diagonal_relaxed").fill_nan(None).cast({"message": pl.String})
+        return stamped(table.select(*(pl.lit(value).alias(name) for name, value in about.items()), pl.all()))
+
+
+def _score_column(split: Split, name: str) -> Floats:
+    features = split.instance.features
+    if name not in features.columns:
+        raise InputError(f'score_columns: no feature "{name}". {suggestion(name, features.columns)}')
+    if not features[name].dtype.is_numeric() or features[name].has_nulls():
+        raise InputError(f'score_columns: "{name}" must be numbers, with none missing.')
+    return features[name].cast(pl.Float64).gather(split.predicted).to_numpy()

@@ -1,0 +1,134 @@
+"""Checking specs: every fault is found first, and only then is anything estimated."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from upliftstudy._version import __version__
+from upliftstudy.claims.auditing import blaming
+from upliftstudy.claims.findings import Finding, Findings, SpecFindings
+from upliftstudy.claims.kinds.base import Exact
+from upliftstudy.claims.on_holdout import OnHoldout
+from upliftstudy.claims.on_tables import OnTables
+from upliftstudy.errors import InputError
+from upliftstudy.progress import progress
+from upliftstudy.spec.loading import Document, Row, SpecLike, load_spec
+from upliftstudy.spec.registration import Entry, meaning_of, read_entries, standing_of, withdrawals
+from upliftstudy.tables.locating import matching_files
+from upliftstudy.tables.reading import TableLike, open_table
+from upliftstudy.tables.results import ResultTable
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A spec without faults, its data open and its units formed."""
+
+    document: Document
+    data: OnTables | OnHoldout | None
+    entries: list[Entry]
+    data_replaced: bool
+
+
+def plan(document: Document, data: TableLike = None) -> Plan:
+    rows = [row for row in document.rows if not row.claim.statistic.exact]
+    opened = None
+    if rows:
+        with blaming(document, None, "data"):
+            opened = _open(document, data)
+    if opened:
+        opened.prepare(rows)
+    document.source.refuse_faults()
+    return Plan(document, opened, read_entries(document.path), data is not None)
+
+
+def plan_all(specs: Sequence[SpecLike], data: TableLike = None) -> list[Plan]:
+    plans, refusals = [], []
+    for spec in specs:
+        try:
+            plans.append(plan(load_spec(spec), data))
+        except InputError as error:
+            refusals.append(str(error))
+    if refusals or not plans:
+        raise InputError("\n".join(refusals) or "no spec was given.")
+    return plans
+
+
+def table_exists(document: Document) -> bool:
+    section = document.spec.data
+    patterns = [section.predictions] if section.predictions else section.path
+    return any(matching_files(pattern, document.folder) for pattern in patterns)
+
+
+def _open(document: Document, data: TableLike) -> OnTables | OnHoldout:
+    section = document.spec.data
+    if data is None and not (section.path or section.predictions):
+        raise InputError('these claims need data. Add "data: {path: FILE}" to the spec.')
+    if section.on_holdout:
+        named = open_table(document.folder / str(section.predictions), section.predictions) if data is None else None
+        return OnHoldout(document, named or open_table(data))
+    if data is None:
+        return OnTables(document, ResultTable.open(section.path, document.folder, section.columns.mapped))
+    return OnTables(document, open_results(data, section.columns.mapped))
+
+
+def open_results(data: TableLike, mapped: dict[str, list[str]]) -> ResultTable:
+    """Result tables that were passed in: frames, or paths from the working folder."""
+    items = list(data) if isinstance(data, list | tuple) else [data]
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return ResultTable.open([os.fspath(item) for item in items], Path(), mapped)
+    return ResultTable([open_table(item) for item in items or [data]], mapped)
+
+
+def evaluate(plans: Sequence[Plan], stress: bool = False) -> Findings:
+    specs = []
+    with progress("Checking", sum(len(one.document.rows) for one in plans)) as advance:
+        for one in plans:
+            document, findings = one.document, []
+            for row in document.rows:
+                with blaming(document, row):
+                    findings.append(_finding(one, row, stress))
+                advance(1)
+            document.source.refuse_faults()
+            withdrawn = withdrawals({row.claim.id for row in document.rows}, one.entries)
+            path = document.source.name if document.path else None
+            about = (path, document.title, document.spec.description, _provenance(one))
+            specs.append(SpecFindings(*about, findings, withdrawn, bool(one.entries)))
+    return Findings(specs, stress, any(one.data_replaced for one in plans))
+
+
+def _finding(plan: Plan, row: Row, stress: bool) -> Finding:
+    document, claim = plan.document, row.claim
+    if isinstance(claim.statistic, Exact):
+        estimate, holds, details = claim.statistic.verify(document.spec.seed)
+        finding = Finding(
+            document.source.name, claim, estimate, "supported" if holds else "contradicted", details=details
+        )
+    else:
+        assert plan.data is not None
+        finding = plan.data.evaluate(row, stress)
+    if len(row.members) > 1:
+        together = f"{claim.interval.confidence * 100:g}% confidence"
+        note = f'Widened so that the {len(row.members)} intervals of group "{claim.group}" hold together at {together}.'
+        finding = replace(finding, notes=[*finding.notes, note])
+    if not plan.entries:
+        return finding
+    meaning = meaning_of(document, row)
+    if plan.data_replaced and "data" in meaning:
+        meaning["data"] = meaning["data"] | {"path": "passed in from Python"}
+    return replace(finding, standing=standing_of(claim.id, meaning, plan.entries))
+
+
+def _provenance(plan: Plan) -> dict[str, Any]:
+    tables = plan.data.table.tables if plan.data else []
+    return {
+        "spec_sha256": plan.document.digest,
+        "tables": [{"path": table.name, "sha256": table.digest(), "rows": table.height} for table in tables],
+        "seed": plan.document.spec.seed,
+        "versions": {"upliftstudy": __version__, "polars": pl.__version__, "numpy": np.__version__},
+        "registration_sha256": plan.entries[-1].sha256 if plan.entries else None,
+    }

@@ -1,0 +1,220 @@
+"""Statistics of other statistics."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from upliftstudy.claims.kinds.base import OF_A_MEAN, Estimated, Operand, PerInstance, paired
+from upliftstudy.claims.scope import DEPENDENT_NOTE, Scope
+from upliftstudy.claims.units import Units, by_unit
+from upliftstudy.errors import InputError, listing
+from upliftstudy.inference.dependence import breakdown_rho, stretched
+from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.two_samples import correlation_interval, ratio_interval, welch_interval
+from upliftstudy.spec.base import Name, Number
+from upliftstudy.spec.claim import Expect
+from upliftstudy.spec.statistic import Method, Summary
+from upliftstudy.spec.where import conditions, describe
+
+
+def _named(operand: PerInstance) -> str:
+    return operand.describe() + (f" (where {describe(conditions(operand.where))})" if operand.where else "")
+
+
+def _difference_scale(of: PerInstance, minus: PerInstance) -> str:
+    if of.scale() != minus.scale():
+        return f"{of.scale()} minus {minus.scale()}"
+    return of.scale() if of.scale().startswith("difference in ") else f"difference in {of.scale()}"
+
+
+class Difference(PerInstance):
+    """One statistic minus another, paired by instance.
+
+    >>> gain, prefix = ({"kind": "alignment", "metric": m, "reference": "sqrt_pehe"} for m in ("auuc_gain", "auuc"))
+    >>> upliftstudy.difference(ihdp, of=gain, minus=prefix, unit="instance").n_units
+    100
+    """
+
+    kind: Literal["difference"] = "difference"
+    of: Operand
+    minus: Operand
+
+    def values(self, scope: Scope) -> pl.DataFrame:
+        both = paired(scope, self.of.filtered_values(scope, "of"), self.minus.filtered_values(scope, "minus"))
+        # Infinity minus infinity must be refused as infinite, not pass as a number.
+        return both.select("instance", value=(pl.col("of") - pl.col("minus")).fill_nan(float("inf")))
+
+    def describe(self) -> str:
+        return f"{_named(self.of)} minus {_named(self.minus)}"
+
+    def scale(self) -> str:
+        return _difference_scale(self.of, self.minus)
+
+
+class DesignEffect(Estimated):
+    """A statistic whose interval is stretched to allow for a correlation `rho` between its units.
+
+    >>> regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
+    >>> result = upliftstudy.design_effect(jobs, of=regret, rho=0.3, unit="instance", expect={"above": 0})
+    >>> 0 <= result.details["breakdown_rho"] <= 1
+    True
+    """
+
+    kind: Literal["design_effect"] = "design_effect"
+    of: Operand
+    rho: Annotated[Number, Field(ge=0, lt=1)]
+    formula: Literal["corrected", "paper"] = "corrected"
+
+    def measure(self, scope: Scope, unit: str) -> Units:
+        units = self.of.measure(scope.within(self.where), unit)
+        if scope.log.notes.pop(DEPENDENT_NOTE, "absent") is None:
+            scope.caution("These instances share people and outcomes. Their rho is assumed, not estimated.")
+        if self.formula == "paper":
+            scope.caution(
+                "The paper's formula ignores that correlation also shrinks the sample variance; it undercovers."
+            )
+        return units
+
+    def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        return stretched(self.of.infer(units, summary, settings), self.rho, len(units), self.formula == "paper")
+
+    def details(self, units: Units, summary: Summary, settings: Settings, expect: Expect | None) -> dict[str, Any]:
+        plain = self.of.infer(units, summary, settings)
+        rho = breakdown_rho(plain, expect.above, expect.below, len(units), self.formula == "paper") if expect else None
+        return {"rho": self.rho, "breakdown_rho": rho, "independent_interval": plain.bounds and list(plain.bounds)}
+
+    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        return self.of.methods(summary, unit)
+
+    def dependence(self) -> tuple[float, bool]:
+        return self.rho, self.formula == "paper"
+
+    def one_sample(self) -> bool:
+        return True
+
+    def describe(self) -> str:
+        return _named(self.of)
+
+    def scale(self) -> str:
+        return self.of.scale()
+
+
+class Ratio(Estimated):
+    """The mean of one statistic over the mean of another, with the units resampled jointly.
+
+    >>> regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
+    >>> best = {"kind": "selector_value", "selector": "policy_risk", "objective": "policy_risk"}
+    >>> upliftstudy.ratio(jobs, of=regret, over=best, unit="instance").units().columns
+    ['unit', 'of', 'over']
+    """
+
+    kind: Literal["ratio"] = "ratio"
+    of: Operand
+    over: Operand
+
+    def measure(self, scope: Scope, unit: str) -> Units:
+        scope = scope.within(self.where)
+        both = paired(scope, self.of.filtered_values(scope, "of"), self.over.filtered_values(scope, "over"))
+        return Units.of(by_unit(both, scope, unit))
+
+    def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        return ratio_interval(units.columns["of"], units.columns["over"], settings)
+
+    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        return OF_A_MEAN if summary == "mean" else ()
+
+    def construction(self) -> str:
+        return "with the two means resampled jointly"
+
+    def describe(self) -> str:
+        return f"the mean of {_named(self.of)}, as a share of the mean of {_named(self.over)}"
+
+    def scale(self) -> str:
+        return f"{self.of.scale()} over {self.over.scale()}"
+
+
+class Contrast(Estimated):
+    """The difference between the means of two statistics over separate units, with Welch's interval.
+
+    >>> gap = {"kind": "paired_gap", "metric": "auuc", "baseline": "qini", "reference": "sqrt_pehe"}
+    >>> upliftstudy.contrast(ihdp, of=gap | {"where": {"outcome_mean": {"max": 10}}},
+    ...                      minus=gap | {"where": {"outcome_mean": {"min": 10}}}, unit="instance").method
+    't'
+    """
+
+    kind: Literal["contrast"] = "contrast"
+    of: Operand
+    minus: Operand
+
+    def measure(self, scope: Scope, unit: str) -> Units:
+        sides = []
+        for name, operand in (("of", self.of), ("minus", self.minus)):
+            side = replace(scope.within(self.where), read=[])
+            sides.append(by_unit(operand.filtered_values(side, name), side, unit))
+        if not (shared := sides[0].join(sides[1], on="unit").sort("unit")).is_empty():
+            raise InputError(
+                f"a contrast needs separate units, but both sides have {listing(shared['unit'], 3)}. "
+                'For the same units on both sides, use kind "difference".'
+            )
+        return Units.of(pl.concat(sides, how="diagonal"))
+
+    def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        return welch_interval(units.present("of"), units.present("minus"), settings)
+
+    def details(self, units: Units, summary: Summary, settings: Settings, expect: Expect | None) -> dict[str, Any]:
+        return {f"n_{side}": len(units.present(side)) for side in units.columns}
+
+    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        return ("t",) if summary == "mean" else ()
+
+    def future(self, pilot: Units, count: int, random: np.random.Generator) -> Units:
+        first = ~np.isnan(pilot.first)
+        size = round(count * first.mean())
+        drawn = random.choice(np.flatnonzero(first), size), random.choice(np.flatnonzero(~first), count - size)
+        return pilot.take(np.concatenate(drawn))
+
+    def construction(self) -> str:
+        return "with Welch's degrees of freedom"
+
+    def describe(self) -> str:
+        return f"the mean of {_named(self.of)} minus the mean of {_named(self.minus)}"
+
+    def scale(self) -> str:
+        return _difference_scale(self.of, self.minus)
+
+
+class Correlation(Estimated):
+    """The Spearman correlation across units between a statistic and a column that is constant within an instance.
+
+    >>> qini = {"kind": "alignment", "metric": "qini", "reference": "sqrt_pehe"}
+    >>> upliftstudy.correlation(ihdp, of=qini, covariate="outcome_kurtosis", unit="instance").units().columns
+    ['unit', 'of', 'covariate']
+    """
+
+    kind: Literal["correlation"] = "correlation"
+    of: Operand
+    covariate: Name
+
+    def measure(self, scope: Scope, unit: str) -> Units:
+        scope = scope.within(self.where)
+        values = self.of.filtered_values(scope).rename({"value": "of"})
+        covariate = scope.instance_column(self.covariate, "covariate", numeric=True).rename({"value": "covariate"})
+        return Units.of(by_unit(paired(scope, values, covariate.drop_nulls()), scope, unit))
+
+    def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        return correlation_interval(units.columns["of"], units.columns["covariate"], settings)
+
+    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        return ("normal", "percentile", "bca") if summary == "mean" else ()
+
+    def construction(self) -> str:
+        return "for a rank correlation"
+
+    def describe(self) -> str:
+        return f"the rank correlation of {self.covariate} with {_named(self.of)}"
+
+    def scale(self) -> str:
+        return "rank correlation across units"

@@ -1,0 +1,78 @@
+"""Statistics of named models."""
+
+from typing import ClassVar, Literal, Self
+
+import polars as pl
+from pydantic import model_validator
+
+from upliftstudy.claims.kinds.base import PerInstance
+from upliftstudy.claims.scope import Scope
+from upliftstudy.spec.base import Name
+
+
+class Mean(PerInstance):
+    """One model's mean of a metric in each instance, on the metric's own scale.
+
+    >>> upliftstudy.mean(ihdp, metric="sqrt_pehe", model="s_learner", unit="instance").n_units
+    100
+    """
+
+    on_holdout: ClassVar[bool] = True
+    directed: ClassVar[bool] = False
+    metric_fields: ClassVar[tuple[str, ...]] = ("metric",)
+    model_name_fields: ClassVar[tuple[str, ...]] = ("model",)
+
+    kind: Literal["mean"] = "mean"
+    metric: Name
+    model: Name
+
+    def values(self, scope: Scope) -> pl.DataFrame:
+        return scope.counted_values(scope.model_cells(self.metric, self.model), f'lack a value for "{self.model}"')
+
+    def holdout_weights(self) -> list[tuple[str, float]]:
+        return [(self.model, 1)]
+
+    def describe(self) -> str:
+        return f"the {self.metric} of {self.model}"
+
+    def scale(self) -> str:
+        return self.metric
+
+
+class ModelDifference(PerInstance):
+    """How much better `model` is than `baseline`: positive when it is better, whichever way the metric runs.
+
+    >>> upliftstudy.model_difference(ihdp, metric="sqrt_pehe", model="t_learner", baseline="r_learner",
+    ...                              unit="instance", expect={"above": 0}).verdict
+    'pass'
+    """
+
+    on_holdout: ClassVar[bool] = True
+    metric_fields: ClassVar[tuple[str, ...]] = ("metric",)
+    model_name_fields: ClassVar[tuple[str, ...]] = ("model", "baseline")
+
+    kind: Literal["model_difference"] = "model_difference"
+    metric: Name
+    model: Name
+    baseline: Name
+
+    @model_validator(mode="after")
+    def _two_models(self) -> Self:
+        if self.model == self.baseline:
+            raise ValueError('"model" and "baseline" are the same')
+        return self
+
+    def values(self, scope: Scope) -> pl.DataFrame:
+        model, baseline = (scope.operand(name).model_cells(self.metric, name) for name in (self.model, self.baseline))
+        lead = (pl.col("value") - pl.col("value_right")) * scope.sign(self.metric)
+        pairs = model.join(baseline, on="instance").select("instance", value=lead)
+        return scope.counted_values(pairs, "lack a value for one of the two models")
+
+    def holdout_weights(self) -> list[tuple[str, float]]:
+        return [(self.model, 1), (self.baseline, -1)]
+
+    def describe(self) -> str:
+        return f"the advantage of {self.model} over {self.baseline} in {self.metric}"
+
+    def scale(self) -> str:
+        return f"advantage in {self.metric}"

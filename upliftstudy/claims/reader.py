@@ -1,0 +1,111 @@
+"""Filtered rows and per-model cells of a result table, computed once for all the claims that ask for them."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import polars as pl
+
+from upliftstudy.errors import InputError, listing
+from upliftstudy.spec.where import Filters, describe
+from upliftstudy.tables.results import KEY, ResultTable
+from upliftstudy.tables.table import parse_numbers
+
+KEPT = 16
+DUPLICATES_EXAMINED = 5_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows that some filters keep."""
+
+    rows: pl.DataFrame
+    """The keys of those that are ok."""
+    instances: int
+    models: list[str]
+    failed: dict[str, int]
+    yardsticks: list[str]
+    dependent: bool
+    staged: bool
+
+
+class Reader:
+    def __init__(self, table: ResultTable) -> None:
+        self.table = table
+        self.select = lru_cache(KEPT)(self._select)
+        self.sums = lru_cache(2 * KEPT)(self._sums)
+        self.per_instance = lru_cache(KEPT)(self._per_instance)
+        self._unique_rows = lru_cache(KEPT)(self._checked_rows)
+
+    def _select(self, filters: Filters, candidates_only: bool) -> Selection:
+        table = self.table
+        keys = table.keys.with_columns(dependent=table.flagged("dependent"), yardstick=table.flagged("yardstick"))
+        keys = keys.filter(*(table.keeps(column, condition) for column, condition in filters)) if filters else keys
+        if keys.is_empty():
+            raise InputError(f"no row of {table.name} is left where {describe(filters)}. Loosen the filters.")
+        yardsticks = keys.filter("yardstick")["model"].unique().sort().to_list() if candidates_only else []
+        keys = keys.filter(~pl.col("yardstick")) if yardsticks else keys
+        failed = keys.filter(pl.col("status").cast(pl.String) != "ok")
+        rows = keys.filter(pl.col("status").cast(pl.String) == "ok")
+        return Selection(
+            rows.drop("dependent", "yardstick", "status"),
+            keys["instance"].n_unique(),
+            keys["model"].unique().sort().to_list(),
+            dict(failed["status"].value_counts().sort("status").iter_rows()),
+            yardsticks,
+            bool(rows["dependent"].any()),
+            "select" in rows["stage"].unique().to_list(),
+        )
+
+    def _checked_rows(
+        self, filters: Filters, candidates_only: bool, stage: str, long_metric: str | None
+    ) -> pl.DataFrame:
+        """The rows of one stage, sorted by key so that sums do not depend on the order of the file."""
+        rows = self.select(filters, candidates_only).rows
+        staged = rows.filter(pl.col("stage").cast(pl.String) == stage)
+        if staged.is_empty() and not rows.is_empty():
+            raise InputError(f'no "{stage}" row is left. Only selectors read "select" rows, and they need both stages.')
+        if long_metric is not None:
+            staged = staged.filter(self.table.labels("metric").gather(staged["row"]) == long_metric)
+        staged = staged.sort(KEY)
+        repeated = staged.filter(pl.all_horizontal(pl.col(KEY) == pl.col(KEY).shift()))
+        if not repeated.is_empty():
+            raise InputError(self._explain(staged.join(repeated.head(DUPLICATES_EXAMINED), on=KEY, how="semi")))
+        return staged
+
+    def _explain(self, rows: pl.DataFrame) -> str:
+        table, rows = self.table, rows.head(2 * DUPLICATES_EXAMINED)
+        keys = rows.select(KEY)
+        telling = {}
+        for column in table.columns:
+            try:
+                labels = table.labels(column).gather(rows["row"])
+            except InputError:
+                continue  # A nested column cannot be filtered on either.
+            measured = (parse_numbers(labels)[0] % 1 != 0).any() and labels.n_unique() > max(10, len(rows) / 4)
+            if not measured and keys.with_columns(labels.alias("other")).n_unique() > keys.n_unique():
+                telling[column] = labels.n_unique()
+        first = rows.row(0, named=True)
+        key = ", ".join(f'{role} "{first[role]}"' for role in KEY if role in table.roles)
+        opening = f"several rows have {key} ({table.origin(first['row'])}, and {table.origin(rows['row'][1])})."
+        if not telling:
+            return f"{opening} No column of labels tells them apart: remove the duplicate rows, or a file listed twice."
+        return (
+            f"{opening} They differ in {listing(sorted(telling, key=telling.__getitem__), 6)}. Choose among them with "
+            '"where", or give that column a role under "data.columns", so that they are not averaged by accident.'
+        )
+
+    def _sums(self, filters: Filters, candidates_only: bool, metric: str, stage: str, by_repeat: bool) -> pl.DataFrame:
+        """The metric's `total` and `count`, and the number of `rows`, for each model in each instance or repeat."""
+        long = self.table.long
+        rows = self._unique_rows(filters, candidates_only, stage, metric if long else None)
+        value = pl.col("value")
+        return (
+            rows.with_columns(value=self.table.numbers("value" if long else metric).gather(rows["row"]))
+            .group_by(KEY[: 3 if by_repeat else 2], maintain_order=True)
+            .agg(total=value.sum(), count=value.count(), rows=pl.len())
+        )
+
+    def _per_instance(self, filters: Filters, candidates_only: bool, column: str, numeric: bool) -> pl.DataFrame:
+        rows = self.select(filters, candidates_only).rows
+        values = self.table.numbers(column).round_sig_figs(12) if numeric else self.table.labels(column)
+        return rows.select("instance", value=values.gather(rows["row"])).unique()

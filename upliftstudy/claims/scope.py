@@ -1,0 +1,138 @@
+"""What a statistic sees: the rows that its filters keep, and a log of all that it leaves out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from upliftstudy.claims.reader import Reader, Selection
+from upliftstudy.errors import InputError, counted, listing
+from upliftstudy.metrics.catalog import Direction
+from upliftstudy.spec.loading import direction_of
+from upliftstudy.spec.where import Condition, Filters, Where, conditions
+
+SIGNIFICANT_DIGITS = 12
+DEPENDENT_NOTE = (
+    "These instances share people and outcomes, so they are not independent and the interval is too narrow. "
+    "A design_effect claim shows how much that matters."
+)
+
+
+def cell(total: pl.Expr, count: pl.Expr) -> pl.Expr:
+    """A mean, rounded so that the order of a sum cannot break a tie; null if there is nothing to average."""
+    return (total / count).fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS)
+
+
+def require_direction(metric: str, declared: Mapping[str, Direction]) -> Direction:
+    direction = direction_of(metric, declared)
+    if direction is None:
+        raise InputError(
+            f'"{metric}" is not a built-in metric, so say whether higher or lower is better: '
+            f'"metrics: {{{metric}: higher}}" or "metrics: {{{metric}: lower}}".'
+        )
+    return direction
+
+
+@dataclass
+class Log:
+    notes: dict[str, None] = field(default_factory=dict)
+    """An ordered set."""
+    details: dict[str, Any] = field(default_factory=dict)
+    candidates: set[str] = field(default_factory=set)
+    """The models that were ranked against each other."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    reader: Reader
+    directions: Mapping[str, Direction]
+    filters: Filters = frozenset()
+    log: Log = field(default_factory=Log)
+    read: list[tuple[Filters, bool]] = field(default_factory=list)
+    prefix: str = ""
+    """Says which operand a note is about."""
+
+    def within(self, where: Where) -> "Scope":
+        return replace(self, filters=self.filters | conditions(where))
+
+    def of_models(self, *models: str, negated: bool = False) -> "Scope":
+        return replace(self, filters=self.filters | {("model", Condition(models, negated))})
+
+    def operand(self, name: str) -> "Scope":
+        return replace(self, prefix=f"{self.prefix}{name}: ")
+
+    def note(self, text: str) -> None:
+        self.log.notes[self.prefix + text] = None
+
+    def caution(self, text: str) -> None:
+        """A note that is about the claim, whichever operand it came from."""
+        self.log.notes[text] = None
+
+    def sign(self, metric: str) -> float:
+        return 1.0 if require_direction(metric, self.directions) == "higher" else -1.0
+
+    def select(self, ranked: bool) -> Selection:
+        selection = self.reader.select(self.filters, ranked)
+        self.read.append((self.filters, ranked))
+        if selection.failed:
+            kinds = ", ".join(f"{count:,} {status}" for status, count in list(selection.failed.items())[:8])
+            self.note(f"Left out {counted(sum(selection.failed.values()), 'row')} whose status is not ok: {kinds}.")
+        if selection.yardsticks:
+            self.caution(f"The yardsticks {listing(selection.yardsticks)} are not among the candidates.")
+        if selection.dependent:
+            self.caution(DEPENDENT_NOTE)
+        if ranked:
+            self.log.candidates.update(selection.models)
+            if len({model.casefold() for model in selection.models}) < len(selection.models):
+                self.caution("Some models' names differ only in letter case. They count as different models.")
+        return selection
+
+    def sums(self, metric: str, ranked: bool, stage: str = "evaluate", by_repeat: bool = False) -> pl.DataFrame:
+        sums = self.reader.sums(self.filters, ranked, self.reader.table.metric(metric), stage, by_repeat)
+        if missing := int(sums["rows"].sum() - sums["count"].sum()):
+            self.note(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
+        return sums
+
+    def cells(self, **metrics: str) -> pl.DataFrame:
+        """The models that have all these metrics in an instance, with each metric turned so that higher is better."""
+        selection = self.select(ranked=True)
+        frames = [
+            self.sums(metric, ranked=True).select(
+                "instance", "model", (cell(pl.col("total"), pl.col("count")) * self.sign(metric)).alias(name)
+            )
+            for name, metric in metrics.items()
+        ]
+        cells = frames[0]
+        for frame in frames[1:]:
+            cells = cells.join(frame, on=["instance", "model"], maintain_order="left")
+        cells = cells.drop_nulls()
+        if (lacking := selection.instances * len(selection.models) - cells.height) > 0:
+            self.note(f"Left out {counted(lacking, 'cell')} where a model lacks a metric in an instance.")
+        return cells
+
+    def model_cells(self, metric: str, model: str) -> pl.DataFrame:
+        own = self.of_models(model)
+        own.select(ranked=False)
+        return own.sums(metric, ranked=False).select("instance", value=cell(pl.col("total"), pl.col("count")))
+
+    def counted_values(self, values: pl.DataFrame, why: str) -> pl.DataFrame:
+        """The instances that have a value, with a note if some do not."""
+        values = values.select("instance", pl.col("value").cast(pl.Float64).fill_nan(None)).drop_nulls()
+        if values.height < (total := self.reader.select(self.filters, False).instances):
+            self.note(f"Uses {values.height:,} of {counted(total, 'instance')}; the rest {why}.")
+        return values
+
+    def instance_column(self, column: str, purpose: str, numeric: bool = False) -> pl.DataFrame:
+        """A column's one value in each instance, over all the rows that were read."""
+        pairs = pl.concat([self.reader.per_instance(*read, column, numeric) for read in dict.fromkeys(self.read)])
+        # A null counts only where an instance has nothing else, as when one of the stacked files lacks the column.
+        pairs = pairs.unique().filter(pl.col("value").is_not_null() | (pl.col("value").count().over("instance") == 0))
+        varying = pairs.filter(pl.col("instance").is_duplicated()).sort("instance", "value")
+        if not varying.is_empty():
+            first = varying["instance"][0]
+            found = listing(varying.filter(pl.col("instance") == first)["value"], 3)
+            raise InputError(
+                f'"{column}" cannot be the {purpose}: it must be constant within an instance, but "{first}" has {found}.'
+            )
+        return pairs

@@ -1,0 +1,71 @@
+"""How fragile a verdict is. Nothing here changes the declared one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from upliftstudy.claims.kinds.base import Estimated
+from upliftstudy.claims.units import Units
+from upliftstudy.claims.verdict import weigh
+from upliftstudy.errors import InputError
+from upliftstudy.inference.dependence import breakdown_rho
+from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.metrics.sample import Indices
+from upliftstudy.spec.claim import Claim, Expect
+
+MAX_DROPPED = 300
+
+
+def stress(
+    claim: Claim,
+    expect: Expect,
+    statistic: Estimated,
+    units: Units,
+    settings: Settings,
+    models: list[str],
+    without_model: Callable[[str], Units],
+) -> dict[str, Any]:
+    def infer(some: Units, method: str = settings.method) -> Estimate:
+        return statistic.infer(some, claim.summary, replace(settings, method=method))
+
+    declared = infer(units)
+    passes = weigh(declared, expect) == "supported"
+
+    def trial(total: int, estimates: dict[str, Estimate]) -> dict[str, Any]:
+        evidence = {name: weigh(estimate, expect) for name, estimate in estimates.items()}
+        flips = {name: found for name, found in evidence.items() if (found == "supported") != passes}
+        return {"tried": len(estimates), "of": total, "flips": flips}
+
+    def without(model: str) -> Estimate:
+        try:
+            return infer(without_model(model))
+        except InputError as error:
+            return Estimate(None, reason=str(error))
+
+    everyone = np.arange(len(units))
+    binary = bool(np.isin(units.first, (0, 1)).all()) or claim.summary != "mean"
+    methods = [
+        method
+        for method in statistic.methods(claim.summary, claim.unit or "")
+        if method != settings.method and (binary or method != "exact")
+    ]
+    dropped = {units.names[int(row)]: infer(units.take(np.delete(everyone, row))) for row in _most_extreme(units)}
+    trials = {
+        "units": trial(len(units), dropped),
+        "models": trial(len(models), {model: without(model) for model in models[:MAX_DROPPED]}),
+        "methods": trial(len(methods), {method: infer(units, method) for method in methods}),
+    }
+    own = statistic.details(units, claim.summary, settings, expect)
+    rho = own.get("breakdown_rho", breakdown_rho(declared, expect.above, expect.below, len(units)))
+    return trials | {"breakdown_rho": rho, "fragile": any(one["flips"] for one in trials.values())}
+
+
+def _most_extreme(units: Units) -> Indices:
+    """Every unit; or, of very many, those at either end of each column, which move a summary most."""
+    if len(units) <= MAX_DROPPED:
+        return np.arange(len(units))
+    each = MAX_DROPPED // (2 * len(units.columns))
+    ends = [np.argsort(sign * values, kind="stable")[:each] for values in units.columns.values() for sign in (1, -1)]
+    return np.unique(np.concatenate(ends))

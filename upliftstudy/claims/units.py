@@ -1,0 +1,60 @@
+"""One value, or one pair of values, for each resampling unit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from upliftstudy.claims.scope import Scope
+from upliftstudy.errors import InputError, listing
+from upliftstudy.metrics.sample import LARGEST_VALUE, Floats, Indices
+
+
+@dataclass(frozen=True)
+class Units:
+    names: pl.Series
+    columns: dict[str, Floats]
+    """NaN where a unit belongs to the other side of a contrast."""
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> "Units":
+        frame = frame.with_columns(pl.col("unit").cast(pl.String)).sort("unit")
+        return cls(frame["unit"], {column.name: column.to_numpy() for column in frame.drop("unit")})
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def first(self) -> Floats:
+        return next(iter(self.columns.values()))
+
+    def take(self, rows: Indices) -> "Units":
+        return Units(self.names.gather(rows), {name: values[rows] for name, values in self.columns.items()})
+
+    def present(self, column: str) -> Floats:
+        return self.columns[column][~np.isnan(self.columns[column])]
+
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame({"unit": self.names, **self.columns}).fill_nan(None)
+
+
+def by_unit(values: pl.DataFrame, scope: Scope, unit: str) -> pl.DataFrame:
+    """Values by instance become values by unit, each the mean of its instances."""
+    extreme = values.filter(pl.any_horizontal(pl.exclude("instance").abs() > LARGEST_VALUE))
+    if not extreme.is_empty():
+        raise InputError(
+            f"the statistic is infinite, or beyond {LARGEST_VALUE:g}, in instance {listing(extreme['instance'], 3)}. "
+            'Leave those rows out with "where", or use a statistic of ranks.'
+        )
+    if unit == "instance":
+        if len(parts := scope.reader.table.roles["instance"]) > 1:
+            scope.caution(
+                f"An instance joins {listing(parts)}. Instances that share one of these may be dependent; "
+                "if so, make that column the unit."
+            )
+        return values.rename({"instance": "unit"})
+    values = values.join(scope.instance_column(unit, "unit").rename({"value": "unit"}), on="instance").sort("instance")
+    if values["unit"].has_nulls():
+        lacking = listing(values.filter(pl.col("unit").is_null())["instance"], 3)
+        raise InputError(f'"{unit}" cannot be the unit: it is missing in instance {lacking}.')
+    return values.drop("instance").group_by("unit", maintain_order=True).mean()

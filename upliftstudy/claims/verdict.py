@@ -1,0 +1,51 @@
+"""From an interval to evidence, and the cautions that go with it."""
+
+from typing import Literal, TypeAlias
+
+from upliftstudy.claims.units import Units
+from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.location import skewness
+from upliftstudy.spec.claim import Expect
+
+Evidence: TypeAlias = Literal["supported", "contradicted", "inconclusive", "not_evaluable"]
+
+MANY_UNITS = 30
+FEW_TAIL_DRAWS = 10
+
+
+def weigh(estimate: Estimate, expect: Expect) -> Evidence:
+    if estimate.bounds is None:
+        return "not_evaluable"
+    (low, high), (start, end) = estimate.bounds, expect.region
+    if high < start or low > end:
+        return "contradicted"
+    if expect.max_width is not None:
+        return "supported" if high - low <= expect.max_width else "inconclusive"
+    inside = start <= low and high <= end if expect.within else start < low and high < end
+    return "supported" if inside else "inconclusive"
+
+
+def expectation_notes(estimate: Estimate, expect: Expect | None) -> list[str]:
+    notes = [f"Not evaluable: {estimate.reason}."] if estimate.bounds is None else []
+    if expect and expect.covers is not None:
+        note = f"Covering {expect.covers:g} is absence of evidence, not evidence of absence."
+        if estimate.bounds:
+            # Nudged up, so that the printed margin does pass.
+            margin = 1.005 * max(abs(bound - expect.covers) for bound in estimate.bounds)
+            note += f' The smallest margin about it that "within" would pass is ±{margin:.3g}.'
+        notes.append(note)
+    return notes
+
+
+def interval_notes(units: Units, of_a_mean: bool, settings: Settings) -> list[str]:
+    notes, count = [], len(units)
+    if settings.method in ("percentile", "bca") and count < MANY_UNITS:
+        notes.append(f"The {settings.method} interval is too narrow below {MANY_UNITS} units.")
+    if settings.method in ("studentized", "percentile", "bca") and settings.replicates * settings.tail < FEW_TAIL_DRAWS:
+        notes.append("Fewer than 10 replicates lie beyond each bound, so the bounds are unsteady. Raise replicates.")
+    # Cochran's rule: the mean of skewed values is near normal only from about 25·skewness² units.
+    if of_a_mean and settings.method != "exact" and abs(skew := skewness(units.first)) > 1 and count < 25 * skew**2:
+        notes.append(
+            f"{count} units are few for values this skewed ({skew:+.1f}), so the interval may cover too seldom."
+        )
+    return notes

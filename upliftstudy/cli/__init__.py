@@ -1,0 +1,64 @@
+"""The command line: argument parsing, and the exit status."""
+
+import os
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from upliftstudy._version import __version__
+from upliftstudy.cli import claims, holdouts, starting, studies
+from upliftstudy.cli.output import tell, write_out
+from upliftstudy.errors import InputError
+
+BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (
+    claims.check, claims.report, holdouts.score, holdouts.compare, studies.run, starting.init, claims.register,
+    claims.power, studies.leaderboard, studies.datasets, starting.schema,
+):  # fmt: skip
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        write_out(f"upliftstudy {__version__}\n")
+        raise typer.Exit
+
+
+@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Checkable claims about uplift (CATE) models.
+
+    Exit status: 0 every claim passes, 1 a claim fails, 2 bad input, 3 a bug of ours.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    try:
+        app(arguments, prog_name="upliftstudy")
+    except (InputError, OSError) as error:
+        _leave(BAD_INPUT, str(error))
+    except MemoryError:
+        _leave(BAD_INPUT, "out of memory. Use fewer rows, models or replicates, or a larger machine.")
+    except KeyboardInterrupt:
+        _leave(INTERRUPTED, "interrupted.")
+    except SystemExit:
+        raise
+    except BaseException as error:  # A panic inside Polars is not an Exception.
+        if os.environ.get("UPLIFTSTUDY_DEBUG"):
+            traceback.print_exc()
+        _leave(BUG, f"a bug in upliftstudy {__version__}: {error!r}. Please report it, with UPLIFTSTUDY_DEBUG=1 set.")
+    sys.exit(0)
+
+
+def _leave(status: int, message: str) -> NoReturn:
+    tell(f"error: {message}" if "\n" not in message else message)
+    sys.exit(status)

@@ -1,0 +1,126 @@
+"""check, report, register and power."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from upliftstudy.claims.engine import Plan, evaluate, plan, plan_all, table_exists
+from upliftstudy.claims.findings import RESULT_VERSION, Findings
+from upliftstudy.claims.power import Assumption, power_of
+from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
+from upliftstudy.errors import InputError, counted
+from upliftstudy.report.bundle import FORMATS, write_bundle
+from upliftstudy.report.escaping import json_text, printable
+from upliftstudy.report.listings import power_lines, power_record
+from upliftstudy.report.terminal import check_lines
+from upliftstudy.report.words import tally
+from upliftstudy.spec import registration
+from upliftstudy.spec.loading import load_spec
+
+Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML files of claims.")]
+OneSpec = Annotated[Path, typer.Argument(metavar="SPEC", help="A YAML file of claims.")]
+Stress = Annotated[bool, typer.Option("--stress", help="Also ask how fragile each verdict is.")]
+RequireRegistered = Annotated[
+    bool, typer.Option("--require-registered", help="Exit 1 on any amended, unregistered or withdrawn claim.")
+]
+
+
+def _inputs(plans: list[Plan]) -> list[Path | None]:
+    specs = [one.document.path for one in plans]
+    tables = [table.path for one in plans if one.data for table in one.data.table.tables]
+    return [*specs, *(registration.lock_path(spec) for spec in specs if spec), *tables]
+
+
+def _finish(findings: Findings, require_registered: bool) -> None:
+    faults = findings.registration_faults if require_registered else []
+    if faults:
+        tell(f"Not as registered: {'; '.join(faults[:20])}{'; ...' if len(faults) > 20 else '.'}")
+    raise typer.Exit(0 if findings.passed and not faults else 1)
+
+
+def check(
+    specs: Specs,
+    format: Annotated[
+        Literal["text", "json", "markdown", "html", "latex", "csv"] | None,
+        typer.Option(help="By default text, or what the output file's ending names."),
+    ] = None,
+    output: Output = None,
+    stress: Stress = False,
+    require_registered: RequireRegistered = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Validate specs and tables, and estimate nothing.")
+    ] = False,
+) -> None:
+    """Evaluate claims: each with its level, interval and verdict."""
+    if dry_run and require_registered:
+        raise InputError("--dry-run does not look at registrations. Leave it out to use --require-registered.")
+    plans, chosen = plan_all(specs), format_for(format, output, list(FORMATS))
+    refuse_overwriting(output, _inputs(plans))
+    if dry_run:
+        valid = [{"path": one.document.source.name, "n_claims": len(one.document.rows)} for one in plans]
+        lines = [f"{one.document.source.name} is valid: {counted(len(one.document.rows), 'claim')}.\n" for one in plans]
+        record = {"version": RESULT_VERSION, "valid": True, "specs": valid}
+        emit(json_text(record) if format == "json" else printable("".join(lines)))  # Never over an earlier report.
+        return
+    findings = evaluate(plans, stress)
+    emit(check_lines(findings) if chosen == "text" else FORMATS[chosen](findings), output)
+    _finish(findings, require_registered)
+
+
+def report(
+    specs: Specs,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    stress: Stress = False,
+    require_registered: RequireRegistered = False,
+) -> None:
+    """Write the reviewer's bundle: HTML, Markdown, LaTeX, JSON and CSV."""
+    plans = plan_all(specs)
+    for name in ("report.csv", "report.json"):
+        refuse_overwriting(output / name, _inputs(plans))
+    findings = evaluate(plans, stress)
+    files = write_bundle(findings, output)
+    emit(printable(f"{tally(findings.all)}. Wrote {counted(len(files), 'file')}; open {files[0]}\n"))
+    _finish(findings, require_registered)
+
+
+def register(
+    spec: OneSpec,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why it is registered again.")] = None,
+) -> None:
+    """Record what each claim means, in a lock file beside the spec."""
+    document = load_spec(spec)
+    document.source.refuse_faults()
+    found = table_exists(document)
+    if found or not (document.spec.data.path or document.spec.data.predictions):
+        plan(document)
+    entry = registration.register(document, spec, found, reason and printable(reason))
+    standing = "The table already exists, so this is no pre-registration." if found else "The table was not found."
+    emit(
+        printable(
+            f"Registered {counted(len(entry.claims), 'claim')} in {registration.lock_path(spec)}. {standing}\n"
+            f"SHA-256 {entry.sha256}\n"
+            "A local file proves no date. Push both files to a public repository, or deposit them, now.\n"
+        )
+    )
+
+
+def power(
+    spec: OneSpec,
+    pilot: Annotated[str | None, typer.Option(metavar="TABLE", help="Pilot data. By default, the spec's own.")] = None,
+    mean: Annotated[float | None, typer.Option(help="Instead of a pilot: the assumed mean of a unit's value.")] = None,
+    sd: Annotated[float | None, typer.Option(help="With --mean: the standard deviation between units.")] = None,
+    units: Annotated[list[int] | None, typer.Option(metavar="N", help="A number of units to show. Repeats.")] = None,
+    claim: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this claim. Repeats.")] = None,
+    format: Literal["text", "json"] = "text",
+) -> None:
+    """The chance that each claim passes, and the units that it needs."""
+    if (mean is None) != (sd is None) or (pilot and mean is not None):
+        raise InputError("give either --pilot TABLE, or both --mean and --sd.")
+    document = load_spec(spec)
+    document.source.refuse_faults()
+    assumed = None if mean is None or sd is None else Assumption(mean, sd)
+    if not (assumed or pilot or table_exists(document)):
+        raise InputError(f"the table of {spec} does not exist yet. Give --pilot TABLE, or both --mean and --sd.")
+    results = power_of(document, pilot, assumed, units or [], claim or [])
+    emit(json_text(power_record(results)) if format == "json" else power_lines(results))

@@ -1,0 +1,61 @@
+"""Where a command's output goes."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from upliftstudy.errors import InputError
+from upliftstudy.files import write_file
+from upliftstudy.report.escaping import printable
+from upliftstudy.report.terminal import plain_text, styled_text
+
+Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file instead.")]
+
+PIPE_CLOSED = 141
+_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".tex": "latex", ".csv": "csv"}
+
+
+def tell(message: str) -> None:
+    """Progress, warnings and errors go to standard error."""
+    with suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def write_out(text: str) -> None:
+    """Always UTF-8, so that redirected output is the same file on every system."""
+    try:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode(errors="replace"))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes again as it exits, which would fail again, noisily.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit(PIPE_CLOSED) from None
+        raise InputError(f"cannot write the output: {error.strerror}.") from error
+
+
+def format_for(given: str | None, output: Path | None, allowed: Sequence[str]) -> str:
+    """The format that was asked for, else the one that the file's ending names, else text."""
+    named = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if output else None
+    return given or (named if named in allowed else None) or "text"
+
+
+def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    for path in inputs:
+        if output and path and output.exists() and path.exists() and output.samefile(path):
+            raise InputError(f"{output} is an input of this command, and would be replaced. Write to another file.")
+
+
+def emit(content: str | Iterable[Text], output: Path | None = None) -> None:
+    if output:
+        write_file(output, content if isinstance(content, str) else plain_text(content))
+    else:
+        write_out(content if isinstance(content, str) else styled_text(content, Console()))

@@ -1,0 +1,154 @@
+"""run, leaderboard and datasets."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Literal
+
+import polars as pl
+import typer
+
+from upliftstudy.claims.findings import RESULT_VERSION
+from upliftstudy.claims.leaderboard import leaderboards
+from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
+from upliftstudy.errors import InputError, counted
+from upliftstudy.extras import require_extra
+from upliftstudy.files import write_file
+from upliftstudy.report.escaping import json_text, printable
+from upliftstudy.report.listings import leaderboard_lines, leaderboard_markdown, leaderboard_table
+from upliftstudy.report.terminal import paragraph
+from upliftstudy.spec.model import Columns
+from upliftstudy.tables.results import ResultTable
+from upliftstudy.tables.writing import csv_text, table_bytes
+
+MOST_MESSAGES = 5
+
+
+def run(
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A study.yaml, or its folder.")],
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Worker processes. By default, one for each core.")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Fit on this dask cluster.")] = None,
+    export_folds: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the folds, for fitting elsewhere, and fit nothing.")
+    ] = None,
+    export_predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write every prediction.")
+    ] = None,
+) -> None:
+    """Fit, predict, score and store a study. A stopped run resumes."""
+    require_extra("bench", "run")
+    from upliftstudy.bench.exchange import folds_table, predictions_table
+    from upliftstudy.bench.manifest import RESULTS
+    from upliftstudy.bench.running import Runner
+
+    runner = Runner(study)
+    kept = [runner.folder / name for name in (runner.study.data.path, runner.study.predictions, RESULTS) if name]
+    for export in filter(None, (export_folds, export_predictions)):
+        refuse_overwriting(export, kept)
+        table_bytes(pl.DataFrame({"tried": [0]}), export)  # An unknown format is refused before hours of fitting.
+    for note in runner.data.notes:
+        tell(note)
+    if export_folds:
+        write_file(export_folds, table_bytes(folds_table(runner.splits, runner.disjoint), export_folds))
+        emit(printable(f"Wrote {counted(len(runner.splits), 'fold')} to {export_folds}\n"))
+        return
+    try:
+        finished = runner.run(jobs, scheduler)
+    except KeyboardInterrupt:
+        tell("Interrupted. Finished cells are kept: run the same command to resume.")
+        raise
+    if export_predictions:
+        write_file(
+            export_predictions, table_bytes(predictions_table(finished.outcomes, runner.disjoint), export_predictions)
+        )
+    failed = finished.table.filter(pl.col("status").is_in(["error", "timeout"]))
+    for model, message, count in (
+        failed.group_by("model", "message", maintain_order=True).len().head(MOST_MESSAGES).rows()
+    ):
+        tell(f"warning: {model} failed in {counted(count, 'row')}: {message}")
+    statuses = ", ".join(
+        f"{count:,} {name}" for name, count in finished.table["status"].value_counts().sort("status").rows()
+    )
+    emit(printable(f"Wrote {runner.folder / RESULTS}: {statuses}.\n"))
+
+
+def leaderboard(
+    tables: Annotated[list[str], typer.Argument(metavar="TABLE...", help="Result tables: files, folders or globs.")],
+    metric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Rank by this, not each family's objective.")
+    ] = None,
+    better: Annotated[
+        Literal["higher", "lower"] | None, typer.Option(help="The direction of a --metric of your own.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=COL", help="Give a column a role, as in instance=dataset. Repeats."),
+    ] = None,
+    format: Annotated[
+        Literal["text", "markdown", "csv", "json"] | None,
+        typer.Option(help="By default text, or what the file's ending names."),
+    ] = None,
+    output: Output = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw critical differences: .svg, .pdf or .png.")
+    ] = None,
+) -> None:
+    """Rank the models of each family by its proper objective."""
+    mapped: dict[str, list[str]] = {}
+    for role, _, name in (pair.partition("=") for pair in column or []):
+        if role not in Columns.model_fields or not name:
+            raise InputError(f"--column takes ROLE=COL, where ROLE is one of {', '.join(Columns.model_fields)}.")
+        mapped.setdefault(role, []).append(name)
+    if better and not metric:
+        raise InputError("--better gives the direction of --metric, so it needs that too.")
+    table = ResultTable.open(tables, Path(), mapped)
+    refuse_overwriting(output, [one.path for one in table.tables])
+    boards = leaderboards(table, metric, {metric: better} if metric and better else {})
+    if plot:
+        from upliftstudy.report.figures import image
+        from upliftstudy.report.model_plots import critical_difference_plot
+
+        write_file(plot, image(critical_difference_plot(boards), plot.suffix.lower().removeprefix(".")))
+    rows = leaderboard_table(boards)
+    texts = {
+        "markdown": leaderboard_markdown(boards),
+        "csv": csv_text(rows),
+        "json": json_text({"version": RESULT_VERSION, "rows": rows.to_dicts()}),
+    }
+    emit(texts.get(format_for(format, output, list(texts))) or leaderboard_lines(boards), output)
+
+
+def datasets(format: Literal["text", "json"] = "text") -> None:
+    """List the data sets: source, terms, design, and whether each is present."""
+    from upliftstudy.bench.datasets import DATASETS
+    from upliftstudy.bench.datasets.loading import ENTRY_POINTS
+
+    rows = [
+        {"name": name, "design": one.design, "source": one.source, "terms": one.terms}
+        | {
+            "present": all(file.find() for file in one.files),
+            "files": [f"{file.folder}/{file.name}" for file in one.files],
+        }
+        for name, one in DATASETS.items()
+    ]
+    rows += [
+        {
+            "name": entry.name,
+            "design": None,
+            "source": entry.value,
+            "terms": "its package's",
+            "present": True,
+            "files": [],
+        }
+        for entry in entry_points(group=ENTRY_POINTS)
+    ]
+    if format == "json":
+        emit(json_text({"version": RESULT_VERSION, "datasets": rows}))
+        return
+    lines = []
+    for row in rows:
+        state = "present" if row["present"] else "not present; run downloads it"
+        lines.append(paragraph(f"{row['name']}: {row['design'] or 'installed'}; {state}", style="bold"))
+        lines.append(paragraph(f"Source: {row['source']}. Terms: {row['terms']}.", 2))
+    emit(lines)

@@ -1,0 +1,58 @@
+"""What every interval method is given, and what it returns."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from upliftstudy.inference.arrays import Floats
+
+MIN_UNITS = 3
+NO_VARIATION = 1e-12
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str
+    confidence: float = 0.95
+    replicates: int = 10_000
+    seed: int = 0
+
+    @property
+    def tail(self) -> float:
+        return (1 - self.confidence) / 2
+
+    def quantile(self, degrees: float) -> float:
+        """The two-sided critical value: normal for that method, and otherwise Student's."""
+        if self.method == "normal":
+            return NormalDist().inv_cdf(1 - self.tail)
+        from scipy.special import stdtrit
+
+        return float(stdtrit(degrees, 1 - self.tail))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float | None
+    bounds: tuple[float, float] | None = None
+    reason: str = ""
+    """Why there are no bounds."""
+
+    @classmethod
+    def between(cls, value: float, low: float, high: float) -> "Estimate":
+        if not np.isfinite([low, high]).all():
+            return cls(value, reason="the resampled values are too often undefined")
+        return cls(value, (float(low), float(high)))
+
+
+def is_constant(values: Floats) -> bool:
+    return bool(np.ptp(values) < NO_VARIATION)
+
+
+def obstacle(values: Floats, needs_variation: bool = True) -> str:
+    """Why these units can give no interval, or nothing."""
+    if len(values) < MIN_UNITS:
+        return f"an interval needs at least {MIN_UNITS} units, and there {'is' if len(values) == 1 else 'are'} {len(values)}"
+    if needs_variation and is_constant(values):
+        return "every unit has the same value, which shows nothing of the sampling error"
+    return ""

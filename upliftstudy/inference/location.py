@@ -1,0 +1,77 @@
+"""Intervals for the mean, the median and a share."""
+
+import numpy as np
+
+from upliftstudy.errors import InputError
+from upliftstudy.inference.arrays import Floats
+from upliftstudy.inference.interval import NO_VARIATION, Estimate, Settings, obstacle
+from upliftstudy.inference.resampling import beta_weights, bootstrap, pivot_bounds
+
+
+def summarise(values: Floats, summary: str, settings: Settings) -> Estimate:
+    if summary == "median":
+        return median_interval(values, settings)
+    return mean_interval(
+        (values > NO_VARIATION).astype(np.float64) if summary == "share_positive" else values, settings
+    )
+
+
+def mean_interval(values: Floats, settings: Settings) -> Estimate:
+    if settings.method == "exact":
+        require_binary(values)
+    mean, count = float(values.mean()) if len(values) else None, len(values)
+    if (reason := obstacle(values, settings.method != "exact")) or mean is None:
+        return Estimate(mean, reason=reason)
+    if settings.method == "studentized":
+        return _studentized(values, settings)
+    if settings.method == "exact":
+        return _clopper_pearson(int(values.sum()), count, settings)
+    if settings.method in ("t", "normal"):
+        half = settings.quantile(count - 1) * values.std(ddof=1) / np.sqrt(count)
+        return Estimate.between(mean, mean - half, mean + half)
+    return bootstrap(mean, lambda drawn: values[drawn].mean(axis=1), count, settings)
+
+
+def require_binary(values: Floats) -> None:
+    if not ((values == 0) | (values == 1)).all():
+        raise InputError(
+            'method "exact" needs units that are each 0 or 1. Use "summary: share_positive", or another method.'
+        )
+
+
+def _studentized(values: Floats, settings: Settings) -> Estimate:
+    mean, spread = float(values.mean()), float(values.std())
+    standard = (values - mean) / spread
+    pivots = []
+    for weights in beta_weights(len(values), settings):
+        shift = weights @ standard
+        pivots.append(shift / np.sqrt(np.maximum(weights @ standard**2 - shift**2, 1e-30)))
+    return pivot_bounds(mean, spread, np.concatenate(pivots), settings)
+
+
+def _clopper_pearson(successes: int, count: int, settings: Settings) -> Estimate:
+    from scipy.special import betaincinv
+
+    low = betaincinv(successes, count - successes + 1, settings.tail) if successes else 0
+    high = betaincinv(successes + 1, count - successes, 1 - settings.tail) if successes < count else 1
+    return Estimate.between(successes / count, low, high)
+
+
+def median_interval(values: Floats, settings: Settings) -> Estimate:
+    median, count = float(np.median(values)) if len(values) else None, len(values)
+    if (reason := obstacle(values, settings.method != "exact")) or median is None:
+        return Estimate(median, reason=reason)
+    if settings.method != "exact":
+        return bootstrap(median, lambda drawn: np.median(values[drawn], axis=1), count, settings)
+    from scipy.special import bdtr
+
+    # The sign test, inverted: the order statistics that hold the median whatever the distribution.
+    depth = int(np.sum(bdtr(np.arange(count // 2 + 1), count, 0.5) <= settings.tail))
+    if not depth:
+        return Estimate(median, reason=f"{count} units are too few to bound a median at this confidence")
+    ordered = np.sort(values)
+    return Estimate.between(median, ordered[depth - 1], ordered[-depth])
+
+
+def skewness(values: Floats) -> float:
+    return float(np.mean(((values - values.mean()) / values.std()) ** 3)) if not obstacle(values) else 0.0

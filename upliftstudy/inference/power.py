@@ -1,0 +1,38 @@
+"""Power under normal theory, and the search for a number of units."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from upliftstudy.inference.interval import MIN_UNITS
+
+NODES = 4000
+
+
+def normal_theory_power(
+    mean: float, error: float, half: float, degrees: int, region: tuple[float, float], max_width: float | None
+) -> float:
+    """The chance that estimate ± half-width lies in the region, or covers it and is no wider than `max_width`.
+
+    The estimate is normal with sd `error`. The half-width is `half` times an independent sample sd over the true one.
+    """
+    from scipy.special import chdtri, ndtr
+
+    halves = half * np.sqrt(chdtri(degrees, (np.arange(NODES) + 0.5) / NODES) / degrees)
+    margins = halves if max_width is None else np.where(2 * halves <= max_width, -halves, 0)
+    inside = ndtr((region[1] - margins - mean) / error) - ndtr((region[0] + margins - mean) / error)
+    return float(np.maximum(inside, 0).mean())
+
+
+def units_needed(chance: Callable[[int], float], target: float, most: int, exact: bool) -> int | None:
+    """The fewest units that reach the target: exactly, or to within 3% where each try is a simulation."""
+    low, high = MIN_UNITS - 1, 5
+    while chance(high) < target:
+        if high >= most:
+            return None
+        # Far from the target, longer strides save simulations.
+        low, high = high, min(most, high * (4 if chance(high) < target / 3 else 2))
+    while high - low > (1 if exact else max(1, 0.03 * high)):
+        middle = (low + high) // 2
+        low, high = (low, middle) if chance(middle) >= target else (middle, high)
+    return high

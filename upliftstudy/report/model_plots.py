@@ -1,0 +1,128 @@
+"""Models in Matplotlib: a comparison's curves, a table of scores, and the critical-difference diagram."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from upliftstudy.claims.leaderboard import Board
+from upliftstudy.compare.comparison import Compared
+from upliftstudy.compare.scoring import Scored
+from upliftstudy.errors import InputError, suggestion
+from upliftstudy.metrics.catalog import find_column
+from upliftstudy.report.figures import INK, OURS, SOFT, label, look, new_figure
+
+PLOTS = {
+    "qini": ("Qini curve", "share treated", "extra outcomes among the treated"),
+    "gain": ("Cumulative gain", "share treated", "extra outcomes"),
+    "policy_value": ("Policy value against budget", "share treated", "mean outcome"),
+    "deciles": ("Uplift by decile", "decile of score, from the top", "observed uplift"),
+    "calibration": ("Calibration", "mean score of the decile", "observed uplift"),
+}
+
+
+def comparison_plot(compared: Compared, kinds: Sequence[str]) -> Figure:
+    for kind in kinds:
+        if kind not in PLOTS:
+            raise InputError(f'no plot "{kind}". {suggestion(kind, PLOTS)}')
+    across = min(len(kinds), 3)
+    down = -(-len(kinds) // across)
+    with new_figure(4.2 * across, 3.1 * down + 0.2 * (len(compared.models) // (2 * across) + 1)) as figure:
+        for place, kind in enumerate(kinds):
+            _overlay(figure.add_subplot(down, across, place + 1), compared, kind)
+        handles, _ = figure.axes[0].get_legend_handles_labels()
+        names = [*(label(model, 24) for model in compared.models), "perfect" if kinds[0] == "calibration" else "chance"]
+        figure.legend(
+            sorted(handles, key=lambda one: str(one.get_label())), names, loc="outside lower center", ncols=2 * across
+        )
+    return figure
+
+
+def _overlay(axes: Axes, compared: Compared, kind: str) -> None:
+    lines = compared.lines[kind]
+    for index, line in enumerate(lines.values()):
+        style = look(index) | {"label": f"{index:03}", "linewidth": 1.3}
+        if kind in ("deciles", "calibration"):
+            dodge = 0.6 * ((index + 0.5) / len(lines) - 0.5) if kind == "deciles" else 0
+            axes.plot(line.x + dodge, line.y, markersize=3.5, **style | {"linestyle": "none"})
+            axes.vlines(
+                line.x + dodge,
+                line.y - line.half_width,
+                line.y + line.half_width,
+                color=style["color"],
+                linewidth=0.7,
+                alpha=0.6,
+            )
+        else:
+            axes.plot(line.x, line.y, **style | {"marker": ""})
+            axes.fill_between(
+                line.x, line.y - line.half_width, line.y + line.half_width, color=style["color"], alpha=0.1, linewidth=0
+            )
+    first = next(iter(lines.values()))
+    reference: dict[str, Any] = {"color": SOFT, "linewidth": 0.8, "label": "reference"}
+    if kind == "calibration":
+        ends = [bound(np.concatenate([line.x for line in lines.values()])) for bound in (np.nanmin, np.nanmax)]
+        axes.plot(ends, ends, **reference)
+    elif kind == "deciles":
+        axes.plot([0.5, 10.5], [compared.average_effect] * 2, **reference)
+        axes.set_xticks(range(1, 11))
+    else:
+        axes.plot(first.x[[0, -1]], first.y[[0, -1]], **reference)
+    title, across, upward = PLOTS[kind]
+    axes.set(title=title + (f" ({compared.form[1:]})" if compared.form else ""), xlabel=across, ylabel=upward)
+
+
+def score_plot(scored: Scored, metrics: Sequence[str]) -> Figure:
+    table = scored.table
+    for metric in metrics:
+        if metric not in table.columns or metric in scored.keys:
+            raise InputError(f'no metric "{metric}". {suggestion(metric, table.drop(scored.keys).columns)}')
+    models = table["model"].unique(maintain_order=True).to_list()
+    rows = table["model"].replace_strict(models, list(range(len(models)))).to_numpy()
+    with new_figure(1.2 + 2.3 * len(metrics), 1 + 0.3 * len(models)) as figure:
+        for axes, metric in zip(figure.subplots(1, len(metrics), sharey=True, squeeze=False)[0], metrics, strict=True):
+            column = find_column(metric)
+            axes.plot(table[metric].to_numpy(), rows, "o", color=OURS, alpha=0.7)
+            axes.set(
+                title=metric,
+                xlabel=f"{column.metric.better} is better" if column else "",
+                ylim=(len(models) - 0.5, -0.5),
+            )
+            axes.set_yticks(range(len(models)), [label(model) for model in models])
+    return figure
+
+
+def critical_difference_plot(boards: Sequence[Board]) -> Figure:
+    """Mean ranks, with a bar joining each run of models that lie within Nemenyi's critical difference."""
+    ranked = [[(entry.mean_rank, entry.model) for entry in board.entries if entry.mean_rank] for board in boards]
+    heights = [len(models) + 2 for models in ranked]
+    with new_figure(7, 0.22 * sum(heights) + 0.7 * len(boards)) as figure:
+        for axes, board, models in zip(
+            figure.subplots(len(boards), squeeze=False, height_ratios=heights)[:, 0], boards, ranked, strict=True
+        ):
+            ranks, distance, reached = [rank for rank, _ in models], board.critical_difference, 0
+            axes.plot(ranks, range(len(ranks)), "o", color=OURS, zorder=3)
+            axes.hlines(range(len(ranks)), 0.5, ranks, color=SOFT, linewidth=0.5, linestyle=":")
+            for start, rank in enumerate(ranks if distance else []):
+                end = max(place for place, other in enumerate(ranks) if other - rank <= (distance or 0))
+                if end > max(start, reached):
+                    axes.plot([rank, ranks[end], ranks[end]], [start, start, end], color=INK, linewidth=0.5)
+                    axes.plot([rank, ranks[end]], [start, start], color=INK, linewidth=3, solid_capstyle="butt")
+                    reached = end
+            axes.set_yticks(range(len(ranks)), [label(model) for _, model in models])
+            meaning = (
+                f"a bar spans models within the critical difference, {distance:.2f}"
+                if distance
+                else "too few instances for a test"
+            )
+            axes.set(
+                xlim=(0.5, max(len(ranks), 1) + 0.5),
+                ylim=(max(len(ranks), 1) - 0.5, -0.7),
+                xlabel=f"mean rank (1 is best); {meaning}",
+            )
+            axes.set_title(
+                label(f"{board.study or board.family or 'Models'}, by {board.metric}", 70), fontweight="bold"
+            )
+    return figure

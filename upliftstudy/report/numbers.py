@@ -1,0 +1,53 @@
+"""Rounding, which happens only in print."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from upliftstudy.inference.interval import Estimate
+
+ABSENT = "n/a"
+MOST_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Printer:
+    """Prints related numbers to the same precision."""
+
+    template: str
+    signed: bool = False
+
+    @classmethod
+    def fitting(cls, estimate: Estimate, limits: Iterable[float] = (), signed: bool = False) -> "Printer":
+        """Three significant digits, or more if a bound would otherwise print as a limit that it is not at."""
+        bounds = estimate.bounds or ()
+        largest = max(abs(value) for value in (estimate.value or 0, *bounds))
+        power = math.floor(math.log10(largest)) if largest else 0
+        distinct = [(bound, other) for bound in bounds for other in (*limits, *bounds) if bound != other]
+        for digits in range(3, MOST_DIGITS):
+            template = f".{max(digits - 1 - power, 0)}f" if -5 < power < 7 else f".{digits - 1}e"
+            if all(float(format(bound, template)) != float(format(other, template)) for bound, other in distinct):
+                break
+        return cls(template, signed)
+
+    def __call__(self, value: float | None) -> str:
+        return ABSENT if value is None else format(value, f"{'+' if self.signed and value else ''}z{self.template}")
+
+    def bounds(self, bounds: tuple[float, float] | None) -> str:
+        return "[no interval]" if bounds is None else f"[{self(bounds[0])}, {self(bounds[1])}]"
+
+    def estimate(self, estimate: Estimate) -> str:
+        return f"{self(estimate.value)} {self.bounds(estimate.bounds)}"
+
+
+def with_interval(estimate: Estimate, limits: Iterable[float] = ()) -> str:
+    return Printer.fitting(estimate, limits).estimate(estimate)
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.{2 if share < 0.999 else 4}f}".rstrip("0").rstrip(".") + "%"
+
+
+def typeset(numbers: str) -> str:
+    """With a real minus sign."""
+    return numbers.replace("-", "−")

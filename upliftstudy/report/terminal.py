@@ -1,0 +1,137 @@
+"""Claims as text. Every string goes in as `Text`, so none is read as markup, and nothing relies on colour."""
+
+import io
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from upliftstudy.claims.findings import Findings, SpecFindings
+from upliftstudy.report import words
+from upliftstudy.report.axis import Axis
+from upliftstudy.report.escaping import one_line
+from upliftstudy.report.words import LEVELS, Worded
+
+WIDTH = 80
+BAR = 21
+INDENT = 8
+
+
+def paragraph(text: str, indent: int = 0, style: str = "", width: int = WIDTH) -> Text:
+    margin = " " * indent
+    wrapped = textwrap.fill(
+        one_line(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False
+    )
+    return Text(wrapped, style)
+
+
+def columns(header: list[str], rows: list[list[str]], left: int = 1) -> Iterator[Text]:
+    """A table whose first `left` columns are text and the rest numbers. Nothing is ever cut short."""
+    cells = [[one_line(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for index, row in enumerate(cells):
+        padded = (
+            cell.ljust(size) if place < left else cell.rjust(size)
+            for place, (cell, size) in enumerate(zip(row, widths, strict=True))
+        )
+        yield Text(("  " + "  ".join(padded)).rstrip(), "" if index else "dim")
+
+
+def plain_text(lines: Iterable[Text]) -> str:
+    return "".join(line.plain + "\n" for line in lines)
+
+
+def styled_text(lines: Iterable[Text], like: Console) -> str:
+    """With colour, if the console that it is meant for has any."""
+    if not like.is_terminal:
+        return plain_text(lines)
+    text = io.StringIO()
+    Console(file=text, force_terminal=True, no_color=like.no_color).print(*lines, sep="\n", soft_wrap=True)
+    return text.getvalue()
+
+
+def check_lines(findings: Findings) -> Iterator[Text]:
+    for index, spec in enumerate(findings.specs):
+        if index:
+            yield Text("\n" + "=" * WIDTH + "\n")
+        yield from _spec_lines(spec)
+    if len(findings.specs) > 1:
+        yield Text(f"\nIn all, {words.tally(findings.all)}.", "bold")
+
+
+def _spec_lines(spec: SpecFindings) -> Iterator[Text]:
+    yield paragraph(spec.title, style="bold")
+    if spec.description:
+        yield paragraph(spec.description)
+    for level, claims in words.by_level(spec).items():
+        yield Text(f"\n{LEVELS[level].title}: {words.tally([claim.finding for claim in claims])}", "bold")
+        yield paragraph(LEVELS[level].meaning, style="dim")
+        for claim in claims:
+            yield Text()
+            yield from _claim_lines(claim, spec.has_lock)
+    for withdrawn in spec.withdrawn:
+        yield Text()
+        yield paragraph(words.withdrawal(withdrawn), style="yellow")
+    failures = words.failures(spec.findings)
+    yield Text(f"\n{words.tally(spec.findings)}{f'; {failures}' if failures else ''}.", "bold")
+
+
+def _claim_lines(claim: Worded, has_lock: bool) -> Iterator[Text]:
+    finding = claim.finding
+    style = {"supported": "bold green", "contradicted": "bold red"}.get(finding.evidence or "", "bold yellow")
+    heading = paragraph(
+        f"{finding.claim.id}: {claim.outcome}" + (f" [{finding.standing.status}]" if has_lock else ""), INDENT
+    )
+    heading.stylize("bold", 0, INDENT + len(finding.claim.id))
+    yield Text.assemble("  ", ((finding.verdict or "").upper().ljust(4), style), heading[INDENT - 2 :])
+    yield paragraph(finding.claim.statement, INDENT)
+    if claim.exact:
+        yield paragraph(claim.result, INDENT, "cyan")
+    else:
+        figures = f"{claim.result}  expected {claim.expected}"
+        gap = " " * (room) if (room := WIDTH - INDENT - BAR - len(figures)) > 0 else "\n" + " " * INDENT
+        yield Text.assemble(" " * INDENT, (figures, "cyan"), *([gap, bar(claim)] if finding.estimate.bounds else []))
+    remarks = [claim.sample, claim.reported and f"Reported: {claim.reported}"]
+    remarks += [f"Note: {note}" for note in claim.notes] + [f"Stress: {line}" for line in claim.stress]
+    yield from (paragraph(remark, INDENT, "dim") for remark in remarks if remark)
+
+
+def bar(claim: Worded) -> str:
+    """The interval, its estimate and the expected bounds, on a line of their own scale."""
+    estimate, expect, axis = claim.finding.estimate, claim.finding.claim.expect, Axis.of_claims([claim], reported=False)
+    assert estimate.bounds is not None and estimate.value is not None
+
+    def place(value: float) -> int:
+        return round(axis.share(value) * (BAR - 1))
+
+    low, high = map(place, estimate.bounds)
+    marks = ["━" if low <= column <= high else "·" for column in range(BAR)]
+    for limit in expect.region if expect else ():
+        if axis.low <= limit <= axis.high:
+            column = place(limit)
+            # Rounding to columns must not make a bound touch a limit that it clears.
+            column = low - 1 if limit < estimate.bounds[0] and column >= low else column
+            column = high + 1 if limit > estimate.bounds[1] and column <= high else column
+            marks[min(max(column, 0), BAR - 1)] = "╋" if low <= column <= high else "|"
+    marks[place(estimate.value)] = "●"
+    return "".join(marks)
+
+
+def statistic_lines(claim: Worded, data: str) -> Iterator[Text]:
+    """One statistic, laid out as R prints a test."""
+    finding = claim.finding
+    statistic = finding.claim.statistic
+    yield Text(f"\n\t{statistic.kind.replace('_', ' ').capitalize()}\n", "bold")
+    summary = "" if finding.claim.summary == "mean" else f" ({finding.claim.summary.replace('_', ' ')})"
+    lines = [
+        f"tested: {statistic.describe()}{summary}",
+        f"data: {data}",
+        f"estimate: {claim.printer(finding.estimate.value)}",
+    ]
+    method, _, sample = claim.sample.partition("; ")
+    lines += [f"{method}: {claim.printer.bounds(finding.estimate.bounds)}", sample]
+    if finding.verdict:
+        lines += [f"expected: {claim.expected}", f"verdict: {finding.verdict} ({claim.outcome})"]
+    lines += [f"reported: {claim.reported}"] if claim.reported else []
+    yield from map(paragraph, [*lines, *(f"note: {note}" for note in claim.notes)])

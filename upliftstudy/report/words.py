@@ -1,0 +1,225 @@
+"""The wording of a claim's result, shared by every format."""
+
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from upliftstudy._version import __version__
+from upliftstudy.claims.findings import Finding, Findings, SpecFindings
+from upliftstudy.claims.kinds.base import Estimated, Exact
+from upliftstudy.errors import counted
+from upliftstudy.report.numbers import Printer, percent
+from upliftstudy.spec.claim import Level
+from upliftstudy.spec.model import plain, yaml_text
+from upliftstudy.spec.registration import Withdrawal
+from upliftstudy.spec.where import conditions, describe
+
+
+@dataclass(frozen=True)
+class LevelWords:
+    title: str
+    meaning: str
+    passing: str
+
+
+LEVELS: dict[Level, LevelWords] = {
+    "identity": LevelWords(
+        "Exact identity", "Exact mathematics, checked by running the metric code.", "verified numerically"
+    ),
+    "signature": LevelWords(
+        "Observed signature",
+        "A pattern observed in these data. It need not hold in others.",
+        "observed, at this unit and n",
+    ),
+    "mechanism": LevelWords(
+        "Candidate mechanism",
+        "A candidate explanation. Data can agree with it, but cannot prove it.",
+        "consistent with the data",
+    ),
+}
+_METHODS = {
+    "studentized": "studentized bootstrap interval ({replicates:,} draws of Beta(1/2, 3/2) unit weights, seed {seed})",
+    "percentile": "percentile bootstrap interval ({replicates:,} resamples, seed {seed})",
+    "bca": "BCa bootstrap interval ({replicates:,} resamples, seed {seed})",
+    "bootstrap": "interval from the bootstrap standard error ({replicates:,} resamples, seed {seed})",
+    "t": "Student t interval",
+    "normal": "normal-approximation interval",
+    "exact": "exact binomial interval",
+}
+_SUMMARIES = {"mean": "the mean of", "median": "the median of", "share_positive": "the share of positive values of"}
+
+
+@dataclass(frozen=True)
+class Worded:
+    finding: Finding
+
+    @property
+    def exact(self) -> bool:
+        return self.finding.claim.statistic.exact
+
+    @cached_property
+    def printer(self) -> Printer:
+        finding = self.finding
+        limits = finding.claim.expect.region if finding.claim.expect else ()
+        return Printer.fitting(finding.estimate, limits)
+
+    @property
+    def result(self) -> str:
+        estimate = self.finding.estimate
+        if self.exact:
+            return f"{self.finding.claim.statistic.describe()} {estimate.value:.2g}"
+        return self.printer.estimate(estimate)
+
+    @property
+    def outcome(self) -> str:
+        """A pass in its level's words, or the way in which the claim failed."""
+        evidence = self.finding.evidence
+        if evidence == "supported":
+            return LEVELS[self.finding.claim.level].passing
+        return evidence.replace("_", " ") if evidence else "nothing was expected"
+
+    @property
+    def expected(self) -> str:
+        return str(self.finding.claim.expect or "")
+
+    @property
+    def sample(self) -> str:
+        settings = self.finding.settings
+        if settings is None:
+            return ""
+        method = f"{percent(settings.confidence)} {settings.method} interval"
+        return f"{method}; unit: {self.finding.claim.unit}; n = {self.finding.n_units:,}"
+
+    @property
+    def scale(self) -> str:
+        claim = self.finding.claim
+        if not isinstance(claim.statistic, Estimated):
+            return ""
+        return "share of units" if claim.summary == "share_positive" else claim.statistic.scale()
+
+    @property
+    def reported_figure(self) -> str:
+        reported = self.finding.claim.reported
+        if reported is None:
+            return ""
+        return f"{reported.estimate:g}" + (" [{:g}, {:g}]".format(*reported.interval) if reported.interval else "")
+
+    @property
+    def reported(self) -> str:
+        reported, holds = self.finding.claim.reported, self.finding.holds_reported
+        if reported is None:
+            return ""
+        place = "" if holds is None else f", {'inside' if holds else 'outside'} our interval"
+        return f"{self.reported_figure}{place}" + (f" ({reported.source})" if reported.source else "")
+
+    @property
+    def notes(self) -> list[str]:
+        details = self.finding.details
+        own = [_breakdown(details["breakdown_rho"], details["rho"])] if details.get("breakdown_rho") is not None else []
+        return [*own, *self.finding.all_notes]
+
+    @property
+    def stress(self) -> list[str]:
+        stress = self.finding.details.get("stress")
+        if not stress:
+            return []
+        trials = {"units": "Dropping a unit", "models": "Dropping a model", "methods": "Another interval method"}
+        lines = [_flips(action, stress[name]) for name, action in trials.items() if stress[name]["tried"]]
+        rho = stress["breakdown_rho"]
+        return lines + ([_breakdown(rho, None)] if rho is not None and "rho" not in self.finding.details else [])
+
+    @property
+    def methods(self) -> str:
+        """A sentence for an author to paste."""
+        finding, claim = self.finding, self.finding.claim
+        statistic, settings = claim.statistic, finding.settings
+        if isinstance(statistic, Exact):
+            return statistic.procedure()
+        assert settings is not None and isinstance(statistic, Estimated)
+        what = statistic.describe()
+        if statistic.one_sample() and finding.units:
+            what = f"{_SUMMARIES[claim.summary]} {what}"
+        if filters := conditions(claim.where) | conditions(statistic.where):
+            what += f", where {describe(filters)}"
+        how = " ".join(filter(None, (_METHODS[settings.method].format(**vars(settings)), statistic.construction())))
+        if dependence := statistic.dependence():
+            how += f", widened for a correlation of {dependence[0]:g} between units"
+        return (
+            f"With {claim.unit} as the resampling unit (n = {finding.n_units:,}), we estimated {what}: {self.result}, "
+            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}."
+        )
+
+    @property
+    def yaml(self) -> str:
+        return yaml_text([plain(self.finding.claim)])
+
+
+def _breakdown(rho: float, declared: float | None) -> str:
+    if rho == 0:
+        return "The claim fails even if the units are independent, so its breakdown rho is 0."
+    allowed = "" if declared is None else f" It allows for {declared:g}."
+    if rho >= 0.995:
+        return f"The claim holds at nearly any correlation between units: its breakdown rho is {rho:.3g}.{allowed}"
+    return f"The claim holds only while the correlation between units is below {rho:.2g}, its breakdown rho.{allowed}"
+
+
+def _flips(action: str, trial: dict[str, Any]) -> str:
+    flips, among = (
+        trial["flips"],
+        f"{trial['tried']:,}" + (f" tried of {trial['of']:,}" if trial["of"] > trial["tried"] else ""),
+    )
+    if not flips:
+        return f"{action} never flips the verdict (0 of {among})."
+    named = [f"{name} ({evidence.replace('_', ' ')})" for name, evidence in list(flips.items())[:6]]
+    return f"{action} flips the verdict in {len(flips):,} of {among}: {', '.join(named)}{', ...' if len(flips) > 6 else '.'}"
+
+
+def by_level(spec: SpecFindings) -> dict[Level, list[Worded]]:
+    grouped = {level: [Worded(one) for one in spec.findings if one.claim.level == level] for level in LEVELS}
+    return {level: claims for level, claims in grouped.items() if claims}
+
+
+def by_scale(claims: list[Worded]) -> dict[str, list[Worded]]:
+    groups: dict[str, list[Worded]] = {}
+    for claim in claims:
+        groups.setdefault(claim.scale, []).append(claim)
+    return groups
+
+
+def tally(findings: list[Finding]) -> str:
+    holding = sum(finding.verdict == "pass" for finding in findings)
+    return f"{holding:,} of {counted(len(findings), 'claim')} hold{'s' if holding == 1 or len(findings) == 1 else ''}"
+
+
+def failures(findings: list[Finding]) -> str:
+    kinds = ("contradicted", "inconclusive", "not_evaluable")
+    counts = {kind: sum(finding.evidence == kind for finding in findings) for kind in kinds}
+    return ", ".join(f"{count:,} {kind.replace('_', ' ')}" for kind, count in counts.items() if count)
+
+
+def withdrawal(withdrawn: Withdrawal) -> str:
+    reason = f"Reason: {withdrawn.reason}" if withdrawn.reason else "No reason is on record."
+    return f'"{withdrawn.id}" was registered and is withdrawn: {withdrawn.statement} {reason}'
+
+
+def provenance(spec: SpecFindings) -> list[tuple[str, str]]:
+    record = spec.provenance
+    lines = [(f"Spec {spec.path or ''}".strip(), f"SHA-256 {record['spec_sha256']}")]
+    lines += [
+        (f"Table {one['path']}", f"SHA-256 {one['sha256']} ({counted(one['rows'], 'row')})") for one in record["tables"]
+    ]
+    if record["registration_sha256"]:
+        lines.append(("Latest registration", f"SHA-256 {record['registration_sha256']}"))
+    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    return [*lines, ("Seed", str(record["seed"])), ("Versions", versions)]
+
+
+def command(findings: Findings) -> str | None:
+    """The folder is a fixed name, so that a report's bytes do not depend on where it was written."""
+    paths = [spec.path for spec in findings.specs if spec.path]
+    if len(paths) < len(findings.specs) or findings.data_replaced:
+        return None
+    return shlex.join(
+        ["upliftstudy", "report", *paths, *(["--stress"] if findings.stressed else []), "--output", "report"]
+    )

@@ -1,0 +1,168 @@
+"""A claim: a statistic, an interval and an expectation, each independent of the others."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import Field, field_validator, model_validator
+
+from upliftstudy.errors import InputError, listing
+from upliftstudy.spec.base import Name, Number, Strict, Whole
+from upliftstudy.spec.statistic import AnyKind, Method, Statistic, Summary
+from upliftstudy.spec.where import Where
+
+Level: TypeAlias = Literal["identity", "signature", "mechanism"]
+
+MAX_REPLICATES = 1_000_000
+MAX_VARIANTS = 1_000
+DEFAULT_REPLICATES = 10_000
+HOLDOUT_REPLICATES = 1_000
+Prose: TypeAlias = Annotated[str, Field(min_length=1, max_length=5000)]
+
+
+def refuse_partition(unit: str, role: str) -> None:
+    if role.casefold() in ("fold", "repeat"):
+        raise InputError(
+            f'"{unit}" cannot be the unit: {role.casefold()}s re-partition the same rows, so they are not independent '
+            'and the interval would be too narrow. Use "instance".'
+        )
+
+
+class Interval(Strict):
+    """How the interval is made.
+
+    >>> Interval(method="t", confidence=0.9).confidence
+    0.9
+    """
+
+    method: Method | None = Field(None, description="By default, the one that suits the statistic and summary.")
+    confidence: Annotated[Number, Field(ge=0.5, le=0.999999)] = 0.95
+    replicates: Annotated[Whole, Field(ge=100, le=MAX_REPLICATES)] | None = Field(
+        None, description=f"By default {DEFAULT_REPLICATES:,}, or {HOLDOUT_REPLICATES:,} on one holdout."
+    )
+
+
+class Expect(Strict):
+    """Where the whole interval must lie for the claim to pass.
+
+    >>> str(Expect(within=(-0.1, 0.1)))
+    'within [-0.1, 0.1]'
+    """
+
+    above: Number | None = None
+    below: Number | None = None
+    within: tuple[Number, Number] | None = None
+    covers: Number | None = None
+    max_width: Annotated[Number, Field(gt=0)] | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if sum(bound is not None for bound in (self.above, self.below, self.within, self.covers)) != 1:
+            raise ValueError("give exactly one of above, below, within and covers")
+        if self.covers is not None and self.max_width is None:
+            raise ValueError('"covers" needs "max_width", since too little data covers anything')
+        if self.covers is None and self.max_width is not None:
+            raise ValueError('"max_width" goes only with "covers"')
+        if self.within and self.within[0] >= self.within[1]:
+            raise ValueError('"within" needs its lower bound first')
+        return self
+
+    @property
+    def region(self) -> tuple[float, float]:
+        """The values that the claim asserts."""
+        if self.covers is not None:
+            return self.covers, self.covers
+        low = -float("inf") if self.above is None else self.above
+        return self.within or (low, float("inf") if self.below is None else self.below)
+
+    def __str__(self) -> str:
+        if self.covers is not None:
+            return f"covers {self.covers:g}, no wider than {self.max_width:g}"
+        if self.within:
+            return f"within [{self.within[0]:g}, {self.within[1]:g}]"
+        return f"above {self.above:g}" if self.above is not None else f"below {self.below:g}"
+
+
+class Reported(Strict):
+    """Someone else's figure for the same quantity. It never changes a verdict.
+
+    >>> Reported(estimate=0.49, interval=(0.40, 0.59), source="arXiv 2608.00915").estimate
+    0.49
+    """
+
+    estimate: Number
+    interval: tuple[Number, Number] | None = None
+    source: Prose | None = None
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.interval and self.interval[0] > self.interval[1]:
+            raise ValueError('"interval" needs its lower bound first')
+        return self
+
+
+class Claim(Strict):
+    """One checkable statement.
+
+    >>> statistic = {"kind": "alignment", "metric": "auuc", "reference": "sqrt_pehe"}
+    >>> Claim(id="a", level="signature", statement="AUUC tracks accuracy.", statistic=statistic,
+    ...       unit="instance", expect={"above": 0}).statistic.kind
+    'alignment'
+    """
+
+    id: Name
+    level: Level = Field(description="It is identity, signature or mechanism.")
+    statement: Prose = Field(description="Say the claim in words.")
+    statistic: Annotated[Statistic, AnyKind()]
+    unit: Name | None = Field(None, description="What is resampled: instance, or a column that is constant within one.")
+    summary: Summary = "mean"
+    where: Where = {}
+    interval: Interval = Interval.model_construct()
+    expect: Expect | None = None
+    reported: Reported | None = None
+    group: Name | None = Field(None, description="Claims of one group get intervals that hold together.")
+    vary: dict[Name, dict[str, Any]] = Field({}, description="Variants by name, each with the fields that it replaces.")
+
+    @field_validator("unit")
+    @classmethod
+    def _independent(cls, unit: str | None) -> str | None:
+        refuse_partition(unit or "", unit or "")
+        return unit
+
+    def faults(self, on_holdout: bool, needs_expectation: bool) -> dict[str, str]:
+        """What is wrong between its fields, by the key to blame."""
+        kind = self.statistic.kind
+        if self.statistic.exact != (self.level == "identity"):
+            return {
+                "level": f'kind "{kind}" is exact mathematics, so its level must be identity.'
+                if self.statistic.exact
+                else f'level identity is for the kinds identity and example. "{kind}" is estimated from data: '
+                "use signature or mechanism."
+            }
+        if self.statistic.exact:
+            unwanted = {"unit", "summary", "where", "interval", "expect", "group"} & self.model_fields_set
+            return {key: f'an identity takes no "{key}".' for key in sorted(unwanted) if getattr(self, key)}
+        faults = self._holdout_faults() if on_holdout else self._method_faults()
+        if self.unit is None:
+            example = "row" if on_holdout else "instance"
+            faults["unit"] = f'"unit" is required. Name what is independent and may be resampled, such as {example}.'
+        if self.expect is None and needs_expectation:
+            faults["expect"] = '"expect" is required, as in "expect: {above: 0}".'
+        return faults
+
+    def _method_faults(self) -> dict[str, str]:
+        suited = self.statistic.methods(self.summary, self.unit or "")
+        if not suited:
+            return {"summary": f'kind "{self.statistic.kind}" takes no summary but the mean.'}
+        if self.interval.method not in (None, *suited):
+            what = f"the {self.summary} of {self.statistic.kind}"
+            return {
+                "interval": f'method "{self.interval.method}" does not suit {what}. Choose from: {listing(suited)}.'
+            }
+        return {}
+
+    def _holdout_faults(self) -> dict[str, str]:
+        wrong = {
+            "statistic": (not self.statistic.on_holdout, "the kinds are mean and model_difference"),
+            "summary": (self.summary != "mean", "there is no summary over instances"),
+            "interval": (self.interval.method is not None, 'the interval is that of compare: remove "method"'),
+        }
+        return {key: f"on one holdout {rule}." for key, (broken, rule) in wrong.items() if broken}

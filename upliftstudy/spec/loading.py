@@ -1,0 +1,171 @@
+"""From a spec to its rows: one claim each, with variants expanded and defaults resolved."""
+
+import hashlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from upliftstudy.errors import InputError
+from upliftstudy.files import sha256
+from upliftstudy.metrics.catalog import Direction, find_column
+from upliftstudy.spec.base import Strict
+from upliftstudy.spec.claim import DEFAULT_REPLICATES, HOLDOUT_REPLICATES, MAX_VARIANTS, Claim
+from upliftstudy.spec.model import SPEC_VERSION, Spec, plain
+from upliftstudy.spec.source import Place, Source, read_source
+from upliftstudy.spec.statistic import Method
+from upliftstudy.spec.validation import require_version, validate
+
+SpecLike: TypeAlias = "str | os.PathLike[str] | Spec | Mapping[str, Any]"
+
+MAX_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Row:
+    claim: Claim
+    place: Place
+    replaced: Mapping[str, Place]
+    """Where the keys that a variant replaces stand."""
+    on_holdout: bool
+    members: tuple[str, ...] = ()
+    """The ids of its group."""
+
+    @property
+    def method(self) -> Method | None:
+        claim = self.claim
+        suited = () if self.on_holdout else claim.statistic.methods(claim.summary, claim.unit or "")
+        return claim.interval.method or next(iter(suited), None)
+
+    @property
+    def replicates(self) -> int:
+        return self.claim.interval.replicates or (HOLDOUT_REPLICATES if self.on_holdout else DEFAULT_REPLICATES)
+
+    @property
+    def confidence(self) -> float:
+        """After Bonferroni's adjustment for its group."""
+        declared = self.claim.interval.confidence
+        return 1 - (1 - declared) / len(self.members) if len(self.members) > 1 else declared
+
+    def place_of(self, *keys: str) -> Place:
+        return (*self.replaced[keys[0]], *keys[1:]) if keys and keys[0] in self.replaced else (*self.place, *keys)
+
+
+@dataclass(frozen=True)
+class Document:
+    """A loaded spec. Its faults wait in `source`, so that those found against the data are listed with them."""
+
+    spec: Spec
+    rows: list[Row]
+    source: Source
+    path: Path | None
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.path else Path()
+
+    @property
+    def title(self) -> str:
+        return self.spec.title or (self.path.stem if self.path else "Claims")
+
+    @property
+    def digest(self) -> str:
+        if self.path and self.path.is_file():
+            return sha256(self.path)
+        return hashlib.sha256(repr(self.source.values).encode()).hexdigest()
+
+    def add_fault(self, row: Row, message: str, *keys: str) -> None:
+        self.source.add_fault(row.place_of(*keys), f'claim "{row.claim.id}": {message}')
+
+
+def direction_of(metric: str, declared: Mapping[str, Direction]) -> Direction | None:
+    built_in = find_column(metric.casefold())
+    return declared.get(metric) or (built_in.metric.better if built_in else None)
+
+
+def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:
+    if isinstance(spec, str | os.PathLike):
+        path, source = Path(spec), read_source(Path(spec))
+    elif isinstance(spec, Spec | Mapping):
+        path, source = None, Source("spec", plain(spec) if isinstance(spec, Spec) else dict(spec))
+    else:
+        raise InputError(f"expected a spec's path, a Spec or a mapping; got {type(spec).__name__}.")
+    require_version(source, "spec", SPEC_VERSION)
+    claims = source.values.get("claims")
+    if not isinstance(claims, list | tuple) or not claims:
+        source.add_fault(("claims",), '"claims" must be a list of at least one claim.')
+        claims = []
+    # Claims are validated one by one, so that a fault in one does not hide the others' faults.
+    header = validate(Spec, {**source.values, "claims": []}, source)
+    on_holdout = bool(header and header.data.on_holdout)
+    rows = _rows(list(claims), source, on_holdout)
+    document = Document(header or Spec(version=1, claims=[]), _grouped(rows), source, path)
+    _check_together(document, needs_expectations, header is not None)
+    if header is None:
+        source.refuse_faults()
+    return document
+
+
+def _rows(claims: list[Any], source: Source, on_holdout: bool) -> list[Row]:
+    expanded = []
+    for index, claim in enumerate(claims):
+        expanded += _variants(plain(claim) if isinstance(claim, Strict) else claim, ("claims", index), source)
+        if len(expanded) > MAX_ROWS:
+            raise InputError(f"{source.name}: more than the limit of {MAX_ROWS:,} claims, counting variants.")
+    rows, seen = [], set()
+    for values, place, replaced in expanded:
+        name = str(values.get("id", "")) if isinstance(values, Mapping) else ""
+        label = f'claim "{name[:80]}": ' if name else f"claim {int(place[1]) + 1}: "
+        if name and name in seen:
+            source.add_fault((*place, "id"), f'duplicate id "{name[:80]}". Give each claim its own.')
+        seen.add(name)
+        faults = Source(source.name)
+        found = validate(Claim, values, faults)
+        for at, message in faults.placed:
+            source.add_fault(
+                (*replaced[at[0]], *at[1:]) if at and at[0] in replaced else (*place, *at), label + message
+            )
+        if found:
+            rows.append(Row(found, place, replaced, on_holdout))
+    return rows
+
+
+def _variants(values: Any, place: Place, source: Source) -> Iterator[tuple[Any, Place, dict[Any, Place]]]:
+    vary = values.get("vary") if isinstance(values, Mapping) else None
+    if not vary or not isinstance(vary, Mapping) or "id" not in values:
+        yield values, place, {}
+        return
+    if len(vary) > MAX_VARIANTS:
+        source.add_fault((*place, "vary"), f"{len(vary):,} variants are past the limit of {MAX_VARIANTS:,}.")
+        return
+    for name, fields in vary.items():
+        fields = {} if fields is None else fields
+        if not isinstance(fields, Mapping) or fields.keys() & {"id", "vary"}:
+            source.add_fault(
+                (*place, "vary", name), f'variant "{name}" must be a claim\'s keys, other than id and vary.'
+            )
+            continue
+        merged = {key: value for key, value in {**values, **fields}.items() if key != "vary"}
+        yield merged | {"id": f"{values['id']}/{name}"}, place, {key: (*place, "vary", name, key) for key in fields}
+
+
+def _grouped(rows: list[Row]) -> list[Row]:
+    members: dict[str | None, list[str]] = {}
+    for row in rows:
+        members.setdefault(row.claim.group, []).append(row.claim.id)
+    groups = {group: tuple(sorted(ids)) for group, ids in members.items() if group}
+    return [replace(row, members=groups[row.claim.group]) if row.claim.group else row for row in rows]
+
+
+def _check_together(document: Document, needs_expectations: bool, data_known: bool) -> None:
+    levels = Counter(group for group, _ in {(row.claim.group, row.claim.interval.confidence) for row in document.rows})
+    for row in list(document.rows):
+        faults = row.claim.faults(row.on_holdout, needs_expectations) if data_known else {}
+        if row.claim.group and levels[row.claim.group] > 1:
+            faults["group"] = f'the claims of group "{row.claim.group}" must share one confidence.'
+        for key, message in faults.items():
+            document.add_fault(row, message, key)
+        if faults.keys() & {"level", "statistic", "unit"}:
+            document.rows.remove(row)  # Nothing more can be asked of it.

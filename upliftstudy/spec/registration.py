@@ -1,0 +1,187 @@
+"""The lock file beside a spec: what each claim meant when it was registered. Entries are only ever appended."""
+
+import hashlib
+import json
+import posixpath
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from pydantic import ValidationError
+
+from upliftstudy._version import __version__
+from upliftstudy.errors import InputError
+from upliftstudy.files import exclusively, read_text, write_file
+from upliftstudy.spec.base import Strict
+from upliftstudy.spec.loading import Document, Row, direction_of
+
+Status: TypeAlias = Literal["unregistered", "preregistered", "registered", "amended"]
+Meaning: TypeAlias = dict[str, Any]
+
+LOCK_VERSION = 1
+MAX_LOCK_BYTES = 200_000_000
+_UNORDERED = ("path", "scores", "treated", "not", "members")
+
+
+class Record(Strict):
+    sha256: str
+    meaning: Meaning
+
+
+class Entry(Strict):
+    time: str
+    software: str
+    reason: str | None
+    table_found: bool
+    claims: dict[str, Record]
+    sha256: str
+    """Of this entry and the one before, so that an edit or a removal from the middle shows."""
+
+
+class Lock(Strict):
+    version: Literal[1]
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class Standing:
+    status: Status = "unregistered"
+    notes: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    id: str
+    statement: str
+    reason: str | None
+    """Given when the spec was registered again without the claim; None if it just went."""
+
+
+def lock_path(spec: Path) -> Path:
+    return spec.with_name(spec.stem + ".lock.json")
+
+
+def meaning_of(document: Document, row: Row) -> Meaning:
+    """All that decides a claim's result or says what it asserts. Empty fields are left out, so that a later release
+    can add optional ones without amending anything."""
+    spec, claim = document.spec, row.claim
+    meaning = claim.model_dump(mode="json", exclude={"id", "vary"}) | {"seed": spec.seed, "members": list(row.members)}
+    meaning["statement"] = " ".join(claim.statement.split())
+    if not claim.statistic.exact:
+        data = spec.data.model_dump(mode="json")
+        data["path"] = [posixpath.normpath(path) for path in spec.data.path]
+        data["predictions"] = spec.data.predictions and posixpath.normpath(spec.data.predictions)
+        metrics = [getattr(part, name) for _, part in claim.statistic.parts() for name in part.metric_fields]
+        meaning["interval"] |= {"method": row.method, "replicates": row.replicates}
+        meaning |= {"data": data, "metrics": {name: direction_of(name, spec.metrics) for name in metrics}}
+    return dict(_canonical(meaning))
+
+
+def _canonical(value: Any, key: str = "", parent: str = "") -> Any:
+    if isinstance(value, dict):
+        items = ((name, _canonical(item, name, key)) for name, item in sorted(value.items()))
+        return {name: item for name, item in items if item not in (None, [], {})}
+    if isinstance(value, list):
+        members = [_canonical(item) for item in value]
+        unordered = parent == "where" or (key in _UNORDERED and parent != "scores")
+        return sorted(dict.fromkeys(members), key=str) if unordered else members
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+
+
+def _hash(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+
+
+def _seal(entry: Entry, earlier: list[Entry]) -> str:
+    return _hash([entry.model_dump(exclude={"sha256"}), earlier[-1].sha256 if earlier else None])
+
+
+def read_entries(spec: Path | None) -> list[Entry]:
+    if spec is None or not (path := lock_path(spec)).exists():
+        return []
+    advice = "Restore it from version control or from your deposit."
+    try:
+        values = json.loads(read_text(path, MAX_LOCK_BYTES))
+        if isinstance(values, dict) and values.get("version", LOCK_VERSION) != LOCK_VERSION:
+            raise InputError(f"{path} is a registration of version {values['version']}, and needs a newer upliftstudy.")
+        entries = Lock.model_validate(values).entries
+    except (json.JSONDecodeError, ValidationError, RecursionError) as error:
+        raise InputError(f"{path} is damaged. {advice}") from error
+    for index, entry in enumerate(entries):
+        if entry.sha256 != _seal(entry, entries[:index]):
+            raise InputError(f"entry {index + 1} of {path} does not match its hash: the file was edited. {advice}")
+    return entries
+
+
+def register(document: Document, spec: Path, table_found: bool, reason: str | None) -> Entry:
+    path = lock_path(spec)
+    guard = path.with_name(f".{path.name}.busy")
+    with exclusively(guard, f"another process is registering {spec}.", wait=10):
+        entries = read_entries(spec)
+        if entries and not (reason or "").strip():
+            raise InputError(f'{spec} is already registered. To add an entry to {path}, say why: --reason "...".')
+        meanings = {row.claim.id: meaning_of(document, row) for row in document.rows}
+        entry = Entry(
+            time=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            software=f"upliftstudy {__version__}",
+            reason=reason,
+            table_found=table_found,
+            claims={name: Record(sha256=_hash(meaning), meaning=meaning) for name, meaning in meanings.items()},
+            sha256="",
+        )
+        entry = entry.model_copy(update={"sha256": _seal(entry, entries)})
+        write_file(path, Lock(version=1, entries=[*entries, entry]).model_dump_json(indent=1) + "\n")
+    return entry
+
+
+def standing_of(claim: str, meaning: Meaning, entries: list[Entry]) -> Standing:
+    history = [(index, entry) for index, entry in enumerate(entries) if claim in entry.claims]
+    if not history:
+        return Standing()
+    notes, (since, first) = [], history[0]
+    for (before, earlier), (index, entry) in zip(history, history[1:], strict=False):  # noqa: RUF007
+        changes = _changes(earlier.claims[claim].meaning, entry.claims[claim].meaning)
+        if changes or index > before + 1:
+            what = "; ".join(changes) or "restored after its withdrawal"
+            notes.append(f"Changed and registered again on {entry.time[:10]} ({what}). Reason: {entry.reason}")
+            since, first = index, entry
+    last_index, last = history[-1]
+    changes = _changes(last.claims[claim].meaning, meaning)
+    if last_index < len(entries) - 1:
+        changes.append("restored after its withdrawal")
+    if changes:
+        return Standing("amended", [*notes, f"Amended since {last.time[:10]}: {'; '.join(changes)}."], changes)
+    # Once the table has been seen, moving it away does not make a later entry precede it.
+    data = meaning.get("data")
+    seen = first.table_found or any(
+        entry.table_found and any(record.meaning.get("data") == data for record in entry.claims.values())
+        for entry in entries[:since]
+    )
+    if seen:
+        return Standing("registered", [*notes, f"Registered on {first.time[:10]}, when the table already existed."])
+    note = f"Pre-registered on {first.time[:10]} (self-declared: the table was not found then)."
+    return Standing("preregistered", [*notes, note])
+
+
+def withdrawals(present: set[str], entries: list[Entry]) -> list[Withdrawal]:
+    last_held = {claim: index for index, entry in enumerate(entries) for claim in entry.claims if claim not in present}
+    return [
+        Withdrawal(
+            claim,
+            str(entries[index].claims[claim].meaning.get("statement", "")),
+            entries[index + 1].reason if index + 1 < len(entries) else None,
+        )
+        for claim, index in last_held.items()
+    ]
+
+
+def _changes(old: Any, new: Any, place: str = "") -> list[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        keys = sorted(old.keys() | new.keys())
+        return [change for key in keys for change in _changes(old.get(key), new.get(key), f"{place}.{key}".lstrip("."))]
+    if old == new:
+        return []
+    was, now = ("absent" if value is None else json.dumps(value, ensure_ascii=False)[:200] for value in (old, new))
+    return [f"{place} was {was}, is {now}"]

@@ -1,0 +1,115 @@
+"""One file or frame. A column is loaded, and becomes numbers or labels, only when it is given a role."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from upliftstudy.errors import InputError, counted, listing, suggestion
+from upliftstudy.files import sha256
+
+_MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—", "."]
+_TRUTH = {"true": "1", "false": "0"}
+
+
+def folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def find_name(name: str, known: Iterable[str], where: str) -> str | None:
+    """The known name that is this one, or differs from it only in letter case and spacing."""
+    names = list(known)
+    if name in names:
+        return name
+    wanted = folded(name)
+    matches = [candidate for candidate in names if folded(candidate) == wanted]
+    if len(matches) > 1:
+        raise InputError(f'"{name}" could be any of {listing(matches)} in {where}. Spell it exactly.')
+    return matches[0] if matches else None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: list[str]
+    height: int
+    fetch: Callable[[str], pl.Series]
+    path: Path | None = None
+
+    def find(self, name: str) -> str | None:
+        return find_name(name, self.columns, self.name)
+
+    def series(self, name: str) -> pl.Series:
+        column = self.find(name)
+        if column is None:
+            raise InputError(f'no column "{name}" in {self.name}. {suggestion(name, self.columns)}')
+        values = self.fetch(column)
+        if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary):
+            raise InputError(f'column "{column}" of {self.name} holds {values.dtype}, not numbers or text.')
+        return values
+
+    def numbers(self, name: str) -> pl.Series:
+        """Floats, with null for every spelling of a missing value."""
+        values = self.series(name)
+        numbers, unreadable = parse_numbers(values)
+        if unreadable.any():
+            row = unreadable.arg_true()[0]
+            value = str(values[row])[:60]
+            advice = " Its separators are ambiguous: write it as 1234.5." if re.fullmatch(r"[-\d.,]+", value) else ""
+            raise InputError(
+                f'column "{values.name}" of {self.name} must hold numbers, but data row {row + 1} has "{value}" '
+                f"({counted(int(unreadable.sum()), 'such row')}).{advice}"
+            )
+        return numbers
+
+    def labels(self, name: str) -> pl.Series:
+        return as_labels(self.series(name))
+
+    def digest(self) -> str:
+        if self.path is not None and self.path.is_file():
+            return sha256(self.path)
+        digest = hashlib.sha256()
+        for column in self.columns:
+            if (values := self.fetch(column)).dtype not in (pl.Object, pl.Binary):
+                digest.update(values.to_frame().write_ndjson().encode())
+        return digest.hexdigest()
+
+
+def parse_numbers(values: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The values as floats, and which of them are neither a number nor missing."""
+    if values.dtype.is_numeric() or values.dtype in (pl.Boolean, pl.Null):
+        return values.cast(pl.Float64).fill_nan(None), pl.Series([False])
+    text = as_labels(values)
+    numbers = text.cast(pl.Float64, strict=False)
+    if numbers.null_count() == text.null_count():
+        return numbers.fill_nan(None), pl.Series([False])
+    text = text.str.strip_chars().str.to_lowercase().replace(_TRUTH).str.replace("−", "-", literal=True)
+    numbers = text.cast(pl.Float64, strict=False)
+    return numbers.fill_nan(None), (numbers.is_null() & ~text.is_in([*_MISSING, ""])).fill_null(False)
+
+
+def as_labels(values: pl.Series) -> pl.Series:
+    """Text, with 3.0 spelt 3, so that a label does not depend on the format that it was saved in."""
+    if values.dtype.is_float():
+        return values.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return values.dt.to_string() if values.dtype.is_temporal() else values.cast(pl.String)
+
+
+def matching_labels(wanted: object, held: Iterable[str]) -> list[str]:
+    """The held labels that mean a wanted value: the same text, or else the same number or truth value."""
+    labels = list(held)
+    if isinstance(wanted, str) and wanted in labels:
+        return [wanted]
+    meaning = _meaning(str(wanted))
+    return [] if meaning is None else [label for label in labels if _meaning(label) == meaning]
+
+
+def _meaning(label: str) -> float | int | None:
+    text = _TRUTH.get(label.casefold(), label)
+    try:
+        return int(text) if text.isdecimal() else float(text)
+    except ValueError:
+        return None
