@@ -53,7 +53,8 @@ def run(
     >>> class FirstFeature:
     ...     def fit(self, X, treatment, y): pass
     ...     def predict(self, X): return X[:, 0]
-    >>> table = upliftstudy.run({"data": {"name": "synthetic", "instances": 1}}, models={"mine": FirstFeature()}, jobs=1)
+    >>> study = {"data": {"name": "synthetic", "instances": 1}}
+    >>> table = upliftstudy.run(study, models={"mine": FirstFeature()}, jobs=1)
     >>> table["model", "status"].unique().rows(), table.height
     ([('mine', 'ok')], 9)
     """

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from upliftstudy.errors import InputError
 
-# UTF-8, the Unicode forms that Windows writes, and its Western code page.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference. Text that is valid UTF-8 is UTF-8, however plausible it looks as something else.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -28,9 +28,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(data: bytes, path: Path) -> str:
     import charset_normalizer
 
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 with its mark, or Windows-1252. Save it as UTF-8.")
     return str(match).removeprefix("\ufeff")
 
 

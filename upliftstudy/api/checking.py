@@ -42,7 +42,7 @@ def check(spec: "SpecLike | Sequence[SpecLike]", data: TableLike = None, *, stre
     >>> result.tidy().select("id", "n_units", "verdict").row(0)
     ('aligned', 100, 'pass')
     """
-    specs = list(spec) if isinstance(spec, list | tuple) else [spec]
+    specs = spec if isinstance(spec, Sequence) and not isinstance(spec, str) else [spec]
     return CheckResult(evaluate(plan_all(specs, data), stress))
 
 

@@ -6,7 +6,11 @@ import polars as pl
 
 from upliftstudy.errors import InputError, suggestion
 
-EXAMPLES = ("ihdp", "jobs")
+EXAMPLES = {
+    "ihdp": "studies/ihdp/results.parquet",
+    "jobs": "studies/jobs/results.parquet",
+    "yablochnikovds": "studies/published/yablochnikovds",
+}
 
 
 def example_file(name: str) -> Path:
@@ -16,11 +20,19 @@ def example_file(name: str) -> Path:
 
 
 def load_example(name: str) -> pl.DataFrame:
-    """A stored result table of our own run: "ihdp" or "jobs".
+    """A stored result table.
+
+    "ihdp" and "jobs" are our own runs. "yablochnikovds" is the published results of
+    github.com/yablochnikovds/uplift-bench, under the MIT licence.
 
     >>> upliftstudy.load_example("ihdp")["instance"].n_unique()
     100
     """
     if name not in EXAMPLES:
         raise InputError(f'no example "{name}". {suggestion(name, EXAMPLES)}')
-    return pl.read_parquet(example_file(f"studies/{name}/results.parquet"), glob=False)
+    path = example_file(EXAMPLES[name])
+    if path.is_dir():
+        return pl.concat(
+            [pl.read_csv(file.read_bytes()) for file in sorted(path.glob("*.csv"))], how="diagonal_relaxed"
+        )
+    return pl.read_parquet(path, glob=False)

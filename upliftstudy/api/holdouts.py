@@ -136,7 +136,8 @@ def score(
 ) -> Scores:
     """Every metric of each score column of a frame or file. `model` names the column of models in a long one.
 
-    >>> trial = pl.DataFrame({"t": [1, 0, 1, 0, 1, 0, 1, 0], "y": [1, 0, 1, 0, 0, 0, 0, 1], "s": [4, 4, 3, 3, 2, 2, 1, 1]})
+    >>> trial = pl.DataFrame({"t": [1, 0, 1, 0, 1, 0, 1, 0], "y": [1, 0, 1, 0, 0, 0, 0, 1],
+    ...                       "s": [4, 4, 3, 3, 2, 2, 1, 1]})
     >>> round(upliftstudy.score(trial, treatment="t", outcome="y", scores=["s"]).tidy()["auuc_gain"].item(), 9)
     1.75
     """
@@ -164,6 +165,7 @@ def compare(
     randomized: str | None = None,
     at: float | Sequence[float] | None = None,
     ties: Ties = "average",
+    model: str | None = None,
     cluster: str | None = None,
     goal: GoalName = "ranking",
     value: float | None = None,
@@ -191,7 +193,7 @@ def compare(
     )
     budgets = checked_percents(as_list(at) or [])
     aim = _goal(goal, budgets, value, cost)
-    holdout = read_holdout(open_table(data), treatment, outcome, as_list(scores), roles, ties, cluster)
+    holdout = read_holdout(open_table(data), treatment, outcome, as_list(scores), roles, ties, cluster, model=model)
     settings = Settings(
         "bootstrap", resampling.confidence, resampling.replicates or HOLDOUT_REPLICATES, resampling.seed
     )

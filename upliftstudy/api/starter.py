@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from upliftstudy.api.examples import example_file
+from upliftstudy.api.examples import EXAMPLES, example_file
 from upliftstudy.claims.reader import Reader
 from upliftstudy.errors import InputError, listing
 from upliftstudy.files import write_files
@@ -44,7 +44,7 @@ def write_new(files: dict[Path, bytes | str], folder: Path) -> None:
 
 
 def write_example(folder: Path) -> Path:
-    table = "studies/ihdp/results.parquet"
+    table = EXAMPLES["ihdp"]
     spec = _POINTER + example_file("specs/f1.yaml").read_text("utf-8").replace(f"../{table}", "results.parquet")
     write_new({folder / "f1.yaml": spec, folder / "results.parquet": example_file(table).read_bytes()}, folder)
     return folder / "f1.yaml"
@@ -65,7 +65,8 @@ class Starter:
         mapped, lines = {}, []
         for role, meaning in (("instance", "one data set, realization or split"), ("model", "the model")):
             if role not in known:
-                question = f"Which column names {meaning}? Several may be joined with commas. There are {listing(stack.columns, 30)}."
+                choices = listing(stack.columns, 30)
+                question = f"Which column names {meaning}? Several may be joined with commas. There are {choices}."
                 names = [
                     stack.column(name.strip()) for name in (self.ask(role, question) or "").split(",") if name.strip()
                 ]
@@ -118,7 +119,8 @@ class Starter:
         )
         models = table.distinct("model") if isinstance(table, ResultTable) else []
         model, baseline = models[:2] if len(models) > 1 else ("MODEL", "BASELINE")
-        question = f"What is independent, and may be resampled? Never a fold or a repeat. It could be {listing(_units(table))}."
+        units = listing(_units(table))
+        question = f"What is independent, and may be resampled? Never a fold or a repeat. It could be {units}."
         return [
             *lines,
             "claims:",
@@ -128,7 +130,11 @@ class Starter:
             "  - id: first-claim",
             "    level: signature  # identity, signature or mechanism",
             f"    statement: {_yaml(f'{model} is better than {baseline} on {metric}.')}",
-            f"    statistic: {{kind: model_difference, metric: {_yaml(metric)}, model: {_yaml(model)}, baseline: {_yaml(baseline)}}}",
+            "    statistic:",
+            "      kind: model_difference  # or alignment, paired_gap, selector_regret and others",
+            f"      metric: {_yaml(metric)}",
+            f"      model: {_yaml(model)}",
+            f"      baseline: {_yaml(baseline)}",
             *self._field("    ", "unit", self.ask("unit", question), question),
             "    expect: {above: 0}  # or {below: x}, {within: [a, b]}, {covers: x, max_width: w}",
         ]

@@ -16,41 +16,47 @@ from upliftstudy.metrics.sample import Floats
 
 Parameters: TypeAlias = Mapping[str, float]
 Predictor: TypeAlias = Callable[[Floats, int], Floats]
-Trainer: TypeAlias = Callable[[Floats, Floats, Floats | None, dict[str, Any], int, bool], Predictor]
+
+# A LightGBM booster's training state takes megabytes. Shedding it goes through text, which costs as much as a small
+# fit, so it is kept while a fold's fits are few and small.
+FEW_FITS, SMALL_FIT = 24, 500_000
+
+
+@dataclass(frozen=True)
+class Job:
+    features: Floats
+    target: Floats
+    weight: Floats | None
+    settings: dict[str, Any]
+    trees: int
+    binary: bool
+    compact: bool
 
 
 @dataclass(frozen=True)
 class BaseLearner:
-    train: Trainer
+    train: Callable[[Job], Predictor]
     untuned: Parameters
     search: Mapping[str, tuple[float, ...]]
 
 
-def _train_lightgbm(
-    features: Floats, target: Floats, weight: Floats | None, parameters: dict[str, Any], trees: int, binary: bool
-) -> Predictor:
+def _train_lightgbm(job: Job) -> Predictor:
     import lightgbm
 
-    settings = parameters | {"objective": "binary" if binary else "regression", "verbosity": -1, "num_threads": 1}
+    settings = job.settings | {"objective": "binary" if job.binary else "regression", "verbosity": -1, "num_threads": 1}
     # Left alone, LightGBM picks its histogram layout by timing both.
     settings |= {"force_col_wise": True, "deterministic": True}
-    booster = lightgbm.train(
-        settings,
-        lightgbm.Dataset(features, target, weight=weight, params=settings),
-        num_boost_round=trees,
-        # Shedding the training state goes through text, which costs as much as a small fit but frees a large one.
-        keep_training_booster=features.size < 500_000,
-    )
+    data = lightgbm.Dataset(job.features, job.target, weight=job.weight, params=settings)
+    booster = lightgbm.train(settings, data, num_boost_round=job.trees, keep_training_booster=not job.compact)
     return lambda rows, first: np.asarray(booster.predict(rows, num_iteration=first, num_threads=1))
 
 
-def _train_xgboost(
-    features: Floats, target: Floats, weight: Floats | None, parameters: dict[str, Any], trees: int, binary: bool
-) -> Predictor:
+def _train_xgboost(job: Job) -> Predictor:
     import xgboost
 
-    settings = parameters | {"objective": "binary:logistic" if binary else "reg:squarederror", "nthread": 1}
-    booster = xgboost.train(settings, xgboost.QuantileDMatrix(features, target, weight=weight, nthread=1), trees)
+    settings = job.settings | {"objective": "binary:logistic" if job.binary else "reg:squarederror", "nthread": 1}
+    data = xgboost.QuantileDMatrix(job.features, job.target, weight=job.weight, nthread=1)
+    booster = xgboost.train(settings, data, job.trees)
     return lambda rows, first: np.asarray(booster.inplace_predict(rows, iteration_range=(0, first)), dtype=np.float64)
 
 
@@ -78,7 +84,7 @@ def fingerprint(*parts: object) -> str:
     for part in parts:
         if isinstance(part, np.ndarray):
             digest.update(repr(part.shape).encode())
-            digest.update(np.ascontiguousarray(part, dtype=np.float64))
+            digest.update(part.astype(np.float64, copy=False).tobytes())
         else:
             digest.update(repr(part).encode())
         digest.update(b"\0")
@@ -119,8 +125,9 @@ class _Booster:
         binary = isinstance(self, BoostedClassifier)
         key = fingerprint(X, target, sample_weight, self.base_learner, sorted(settings.items()), binary)
         if key not in self.memory or self.memory[key].trees < self._trees:
-            train = BASE_LEARNERS[self.base_learner].train
-            self.memory[key] = _Fit(train(X, target, sample_weight, settings, self._trees, binary), self._trees)
+            compact = len(self.memory) > FEW_FITS or X.size > SMALL_FIT
+            job = Job(X, target, sample_weight, settings, self._trees, binary, compact)
+            self.memory[key] = _Fit(BASE_LEARNERS[self.base_learner].train(job), self._trees)
         self._key = key
         return self
 

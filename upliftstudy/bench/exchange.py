@@ -73,9 +73,9 @@ def imported(table: Table, splits: Sequence[Split], disjoint: bool) -> Outcomes:
             scores = wanted.join(given, on="row", maintain_order="left")
             if not given.height == given["row"].n_unique() == scores.height == wanted.height:
                 raise InputError(
-                    f'{table.name}: model "{model}" has {given.height:,} rows for instance "{split.instance.name}", repeat '
-                    f"{split.repeat}, fold {split.fold}. They must be exactly the {wanted.height:,} rows whose part is "
-                    '"predict" in the exported folds.'
+                    f'{table.name}: model "{model}" has {given.height:,} rows for instance "{split.instance.name}", '
+                    f"repeat {split.repeat}, fold {split.fold}. They must be exactly the {wanted.height:,} rows whose "
+                    'part is "predict" in the exported folds.'
                 )
             outcomes[split][model] = Outcome("ok", scores["score"].to_numpy())
     if groups:

@@ -1,7 +1,6 @@
 """Where cells run: on this machine's cores or on a dask cluster. Both give the same outcomes."""
 
 import itertools
-import multiprocessing
 import queue
 import threading
 from collections.abc import Generator, Sequence
@@ -12,7 +11,7 @@ from typing import Any, TypeAlias
 from upliftstudy._version import __version__
 from upliftstudy.bench.cells import Cell, Outcome
 from upliftstudy.bench.protocol import Fold, Split
-from upliftstudy.bench.sandbox import Sandbox
+from upliftstudy.bench.sandbox import Sandbox, allow_children
 from upliftstudy.errors import InputError
 from upliftstudy.extras import require_extra
 
@@ -71,7 +70,8 @@ def run_on_cluster(tasks: Sequence[Task], budget: float | None, address: str) ->
         raise InputError(
             f'no dask scheduler answers at {address} ({error}). Start one with "dask scheduler".'
         ) from error
-    waiting, running, arrivals = iter(tasks), {}, distributed.as_completed(loop=client.loop)
+    waiting, arrivals = iter(tasks), distributed.as_completed(loop=client.loop)
+    running: dict[Any, Task] = {}
 
     def top_up() -> None:
         # Only a few folds are in flight, so memory does not grow with the study.
@@ -107,8 +107,6 @@ def _run_fold(fold: Fold, cells: list[Cell], budget: float | None, expected: dic
         if found != expected[name]:
             raise InputError(f"a worker has {name} {found}, but this machine has {expected[name]}. Install the same.")
     if not hasattr(_on_dask_worker, "sandbox"):
-        # Dask starts its workers as daemons, which may have no children. Ours ends itself when its parent does.
-        process: Any = multiprocessing.current_process()
-        process._config["daemon"] = False
+        allow_children()
         _on_dask_worker.sandbox = Sandbox()
     return list(_on_dask_worker.sandbox.run(fold, cells, budget))

@@ -1,5 +1,6 @@
 """A process that fits cells, so that one can be stopped at its time budget or crash without ending the study."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -7,7 +8,11 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+import cloudpickle
+
+# Unlike the standard library's, loky's processes do not run the user's script again. Its pools are not used: they
+# replace a worker whose memory grows, and ours must keep a fold's fits.
+from joblib.externals.loky.backend.context import get_context
 
 from upliftstudy.bench.cells import Cell, Outcome, Workbench
 from upliftstudy.bench.protocol import Fold
@@ -17,71 +22,94 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
     "POLARS_MAX_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
-
-_workbench: list[Workbench] = []
-"""In a worker: the fold that it is on."""
+_STARTING = threading.Lock()
 
 
 class Sandbox:
     def __init__(self) -> None:
-        self._pool: Any = None
+        self._process: Any = None
+        self._pipe: Any = None
         self._closed = False
-        self._lock = threading.Lock()
 
     def run(self, fold: Fold, cells: Sequence[Cell], budget: float | None) -> Iterator[Outcome]:
         holds_fold = False
         for cell in cells:
+            if self._process is None:
+                holds_fold = False
+                self._start()
             try:
-                # Imports and the copy of the data come before the clock starts.
-                self._submit(_prepare, cell, None if holds_fold else fold).result()
-                outcome = self._submit(_run, cell).result(timeout=budget)
+                self._pipe.send_bytes(cloudpickle.dumps(None if holds_fold else fold))
+                self._pipe.send_bytes(cloudpickle.dumps(cell))
                 holds_fold = True
-            except TimeoutError:
-                outcome, holds_fold = timed_out(budget or 0), False
-            except BrokenProcessPool:
-                outcome, holds_fold = Outcome("error", message="the worker died, perhaps for lack of memory"), False
-            if not holds_fold:
+                # The clock starts once the worker has its data and its imports.
+                outcome: Outcome | None = self._pipe.recv()
+                if outcome is None and self._pipe.poll(budget):
+                    outcome = self._pipe.recv()
+            except (EOFError, OSError):
+                outcome = Outcome("error", message="the worker died, perhaps for lack of memory")
                 self._stop()
-            yield outcome
+            if outcome is None:
+                self._stop()
+            yield outcome or timed_out(budget or 0)
 
     def close(self) -> None:
-        self._closed = True
-        self._stop()
+        """May be called from another thread while `run` waits."""
+        with _STARTING:
+            self._closed = True
+            if process := self._process:
+                _kill(process)
 
-    def _submit(self, function: Any, *arguments: Any) -> Any:
-        with self._lock:
+    def _start(self) -> None:
+        with _STARTING:
             if self._closed:
                 raise RuntimeError("the sandbox is closed")
-            if self._pool is None:
-                self._pool = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=_ONE_THREAD)
-            return self._pool.submit(function, *arguments)
+            context = get_context("loky")
+            self._pipe, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=(theirs, os.getpid()), env=_ONE_THREAD, daemon=True)
+            process.start()
+            theirs.close()
+            self._process = process
 
     def _stop(self) -> None:
-        with self._lock:
-            pool, self._pool = self._pool, None
-        if pool is not None:
-            pool.shutdown(kill_workers=True)
+        with _STARTING:
+            _kill(self._process)
+            self._pipe.close()
+            self._process = None
 
 
-def _start(parent: int) -> None:
+def _kill(process: Any) -> None:
+    if process.is_alive():
+        os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+    process.join()
+
+
+def allow_children() -> None:
+    """A daemon may start no process. But dask's workers must start ours, and a user's model may start its own."""
+    multiprocessing.current_process()._config["daemon"] = False  # type: ignore[attr-defined]
+
+
+def _serve(pipe: Any, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     quiet = os.open(os.devnull, os.O_WRONLY)  # Libraries print banners, which would break the progress bar.
     for stream in (1, 2):
         os.dup2(quiet, stream)
+    allow_children()
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+    while True:
+        if (fold := cloudpickle.loads(pipe.recv_bytes())) is not None:
+            workbench = Workbench(fold)
+        message = pipe.recv_bytes()
+        try:
+            cell = cloudpickle.loads(message)
+            cell.import_libraries()
+        except Exception as error:
+            pipe.send(Outcome("error", message=f"the worker cannot load the model: {error!r}"[:500]))
+        else:
+            pipe.send(None)
+            pipe.send(workbench.run(cell))
 
 
 def _die_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
-
-
-def _prepare(cell: Cell, fold: Fold | None) -> None:
-    cell.import_libraries()
-    if fold is not None:
-        _workbench[:] = [Workbench(fold)]
-
-
-def _run(cell: Cell) -> Outcome:
-    return _workbench[0].run(cell)

@@ -8,7 +8,7 @@ import numpy as np
 
 from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics
 from upliftstudy.metrics.evaluation import Evaluation
-from upliftstudy.metrics.sample import Floats, Sample
+from upliftstudy.metrics.sample import Flags, Floats, Sample
 
 Pairs: TypeAlias = Iterator[tuple[Floats | float, Floats | float]]
 
@@ -34,7 +34,7 @@ def trials(seed: int) -> Iterator[Evaluation]:
         )
 
 
-def _by_definition(trial: Evaluation) -> tuple[Floats, Floats]:
+def _by_definition(trial: Evaluation) -> tuple[Floats, Flags]:
     """g(k) straight from its formula, 0 while an arm is absent; and where both arms are present."""
     order = np.argsort(-trial.score, kind="stable")
     t, y = trial.sample.treated[order].astype(np.float64), trial.sample.outcome[order]
@@ -68,10 +68,9 @@ def _score_decomposition(trial: Evaluation) -> Pairs:
 
 
 def _ranking_metrics(trial: Evaluation) -> Floats:
-    percents, names = (10, 30, 50), []
-    for metric in METRICS:
-        if isinstance(metric, CurveMetric) and metric.family == "ranking":
-            names += metric.columns(percents)
+    percents = (10, 30, 50)
+    ranking = [metric for metric in METRICS if isinstance(metric, CurveMetric) and metric.family == "ranking"]
+    names = [name for metric in ranking for name in metric.columns(percents)]
     metrics = all_metrics(trial, percents)
     return np.array([metrics[name] for name in names])
 

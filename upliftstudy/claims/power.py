@@ -133,6 +133,7 @@ def _by_simulation(
     enough = max(SIMULATED_REPLICATES, round(20 / settings.tail))
     settings = replace(settings, replicates=min(settings.replicates, enough))
     rho, _ = statistic.dependence() or (0.0, False)
+    shared_sd = assumed.sd * (rho / (1 - rho)) ** 0.5
     binary = settings.method == "exact" and summary == "mean"
     if binary and not 0 <= assumed.mean <= 1:
         raise InputError(f'claim "{row.claim.id}" is about a share, so the assumed mean must be from 0 to 1.')
@@ -149,9 +150,7 @@ def _by_simulation(
             units = Units(pl.Series(np.arange(count)), {"value": values})
         if rho and not binary:
             # What correlated units share moves them all at once, and does not show in their spread.
-            return replace(
-                units, columns={"value": units.first + random.normal(0, assumed.sd * (rho / (1 - rho)) ** 0.5)}
-            )
+            return replace(units, columns={"value": np.asarray(units.first + random.normal(0, shared_sd), np.float64)})
         return units
 
     def chance(count: int) -> float:

@@ -90,7 +90,7 @@ class Scope:
 
     def sums(self, metric: str, ranked: bool, stage: str = "evaluate", by_repeat: bool = False) -> pl.DataFrame:
         sums = self.reader.sums(self.filters, ranked, self.reader.table.metric(metric), stage, by_repeat)
-        if missing := int(sums["rows"].sum() - sums["count"].sum()):
+        if missing := int((sums["rows"] - sums["count"]).sum()):
             self.note(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
         return sums
 
@@ -133,6 +133,7 @@ class Scope:
             first = varying["instance"][0]
             found = listing(varying.filter(pl.col("instance") == first)["value"], 3)
             raise InputError(
-                f'"{column}" cannot be the {purpose}: it must be constant within an instance, but "{first}" has {found}.'
+                f'"{column}" cannot be the {purpose}: it must be constant within an instance, '
+                f'but "{first}" has {found}.'
             )
         return pairs

@@ -10,7 +10,7 @@ from upliftstudy.api import holdouts
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
 from upliftstudy.files import write_file
 from upliftstudy.report.comparison import comparison_lines
-from upliftstudy.report.escaping import json_text
+from upliftstudy.report.escaping import json_text, printable
 from upliftstudy.report.listings import score_lines, score_record
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.tables.writing import csv_text, stamped, table_bytes
@@ -32,6 +32,7 @@ Propensity = Annotated[str | None, _column("The chance of treatment. Adds the _w
 Effect = Annotated[str | None, _column("The true effect. Adds sqrt_pehe and ate_error.")]
 Adjust = Annotated[str | None, _column("A prediction of the outcome. Adds the _residual metrics.")]
 Randomized = Annotated[str | None, _column("Flags the randomized rows. Adds the _randomized metrics.")]
+Model = Annotated[str | None, _column("In a long file, the column of model names.")]
 At = Annotated[
     list[float] | None, typer.Option(metavar="P", help="A budget in percent. Repeats. [default: 10 20 30 50]")
 ]
@@ -54,7 +55,7 @@ def score(
     at: At = None,
     ties: TieRule = "average",
     by: Annotated[list[str] | None, _column("Score each group of rows apart. Repeats.")] = None,
-    model: Annotated[str | None, _column("In a long file, the column of model names.")] = None,
+    model: Model = None,
     format: Annotated[Literal["text", "json", "csv"] | None, typer.Option(help="By default text.")] = None,
     output: Annotated[
         Path | None,
@@ -74,7 +75,7 @@ def score(
     elif chosen == "text":
         emit(score_lines(scored), output)
     else:
-        emit(json_text(score_record(scored)) if chosen == "json" else csv_text(table), output)
+        emit(json_text(score_record(scored)) if chosen == "json" else printable(csv_text(table)), output)
 
 
 def compare(
@@ -90,6 +91,7 @@ def compare(
     randomized: Randomized = None,
     at: At = None,
     ties: TieRule = "average",
+    model: Model = None,
     cluster: Annotated[str | None, _column("Resample these groups instead of rows.")] = None,
     goal: Annotated[
         Literal["ranking", "budget", "threshold"], typer.Option(help="How the model will be used.")

@@ -113,7 +113,7 @@ def leaderboard(
     rows = leaderboard_table(boards)
     texts = {
         "markdown": leaderboard_markdown(boards),
-        "csv": csv_text(rows),
+        "csv": printable(csv_text(rows)),
         "json": json_text({"version": RESULT_VERSION, "rows": rows.to_dicts()}),
     }
     emit(texts.get(format_for(format, output, list(texts))) or leaderboard_lines(boards), output)

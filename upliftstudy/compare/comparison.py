@@ -120,14 +120,9 @@ def _decide(goal: Goal, metric: str, tallies: dict[str, Tally], models: list[str
     leads = simultaneous(tallies[LEAD + metric], settings)
     beating = [index for index in ranked if (bounds := leads[index].bounds) and bounds[0] > 0]
     leader, close = (beating or ranked)[0], contenders(tally, settings)
-    profit = None
-    if goal.name != "ranking":
-        profit = simultaneous(tally, settings)[leader]
-    if goal.name == "budget" and profit and profit.value is not None:
-        value, *bounds = (
-            goal.percent / 100 * (goal.value * uplift - goal.cost) for uplift in (profit.value, *(profit.bounds or ()))
-        )
-        profit = Estimate(value, (bounds[0], bounds[1]) if bounds else None, profit.reason)
+    profit = None if goal.name == "ranking" else simultaneous(tally, settings)[leader]
+    if profit and goal.name == "budget":
+        profit = profit.mapped(lambda uplift: goal.percent / 100 * (goal.value * uplift - goal.cost))
     chosen = models[leader] if beating else None
     return Decision(
         goal, metric, chosen, models[leader], [models[i] for i in ranked if i in close], leads[leader], profit

@@ -1,7 +1,7 @@
 """One holdout: its people, each model's scores, and the units to resample."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,7 @@ def read_holdout(
     ties: Ties,
     cluster: str | None,
     within: Flags | None = None,
+    model: str | None = None,
 ) -> Holdout:
     names = list(dict.fromkeys(scores))
     if not 1 <= len(names) <= MAX_MODELS:
@@ -63,15 +64,42 @@ def read_holdout(
     clusters = None
     if cluster:
         clusters = as_labels(people.keys(cluster)).rank("dense").to_numpy().astype(np.intp) - 1
-    if ties == "order":
-        return Holdout(columns, sample, ties, clusters, notes)
-    # Draws go by row number, so the rows are put in an order that does not depend on the file's.
-    parts = [
-        *(columns[name] for name in sorted(names)),
-        clusters,
-        *(getattr(sample, name) for name in sample.__dataclass_fields__),
-    ]
-    keys = pl.DataFrame({str(place): part for place, part in enumerate(parts) if part is not None})
+    holdout = Holdout(columns, sample, ties, clusters, notes)
+    if model:
+        holdout = _widened(holdout, as_labels(people.keys(model)))
+    return holdout if ties == "order" else _in_canonical_order(holdout)
+
+
+def _people_columns(holdout: Holdout) -> list[Floats | Flags | Indices]:
+    columns = (holdout.clusters, *(getattr(holdout.sample, column.name) for column in fields(Sample)))
+    return [column for column in columns if column is not None]
+
+
+def _taken(holdout: Holdout, rows: Indices, scores: dict[str, Floats]) -> Holdout:
+    clusters = None if holdout.clusters is None else holdout.clusters[rows]
+    return replace(holdout, scores=scores, sample=holdout.sample.take(rows), clusters=clusters)
+
+
+def _widened(holdout: Holdout, models: pl.Series) -> Holdout:
+    """A long file, in which each model lists the same people in the same order."""
+    names = models.unique(maintain_order=True)
+    if len(holdout.scores) > 1 or len(names) > MAX_MODELS:
+        raise InputError(f"with --model, give one --score column, and at most {MAX_MODELS} models.")
+    (score,) = holdout.scores.values()
+    rows = {name: np.flatnonzero((models == name).to_numpy()) for name in names}
+    first = rows[names[0]]
+    for name, own in rows.items():
+        if not all(np.array_equal(column[own], column[first]) for column in _people_columns(holdout)):
+            raise InputError(
+                f'models "{names[0]}" and "{name}" do not list the same people in the same order, so they cannot be '
+                "paired. Sort the file by model and person, or give each model a column."
+            )
+    return _taken(holdout, first, {name: score[own] for name, own in rows.items()})
+
+
+def _in_canonical_order(holdout: Holdout) -> Holdout:
+    """Draws go by row number, so the rows are put in an order that does not depend on the file's."""
+    columns = [*(holdout.scores[name] for name in sorted(holdout.scores)), *_people_columns(holdout)]
+    keys = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
     order = keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy().astype(np.intp)
-    ordered = {name: score[order] for name, score in columns.items()}
-    return Holdout(ordered, sample.take(order), ties, None if clusters is None else clusters[order], notes)
+    return _taken(holdout, order, {name: score[order] for name, score in holdout.scores.items()})

@@ -60,7 +60,8 @@ def metric_probe(
                 values[LEAD + name] = values[name] - metric.chance(curve, percent)
         return values
 
-    prepared, exact, drawn = [], [], {}
+    prepared, exact = [], []
+    drawn: dict[str, Floats] = {}
     for name in models:
         model = holdout.evaluation(name)
         values: dict[str, Floats] = {metric.name: np.asarray(metric.compute(model)) for metric in others}
@@ -70,7 +71,9 @@ def metric_probe(
             drawn |= reading(model.curve(form)) if reading and form == holdout.form else {}
             curves[form] = ResampledCurve(holdout, model.ranking_for(form), form)
         terms = {
-            metric.name: np.array([np.bincount(holdout.unit_of_row, term) for term in metric.resampled[0](model)])
+            metric.name: np.array(
+                [np.bincount(holdout.unit_of_row, term) for term in metric.resampled[0](model)], np.float64
+            )
             for metric in others
             if metric.resampled
         }
@@ -78,7 +81,8 @@ def metric_probe(
         exact.append(values)
 
     def resampled(counts: Floats) -> dict[str, Floats]:
-        found, plotted, rows = [], {}, unit_rows @ counts if others else 0
+        found, rows = [], unit_rows @ counts if others else 0
+        plotted: dict[str, Floats] = {}
         for model in prepared:
             values = {
                 one.name: one.resampled[1](model.terms[one.name] @ counts / rows) for one in others if one.resampled

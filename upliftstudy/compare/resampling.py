@@ -75,7 +75,7 @@ class Tally:
             return Estimate(value, reason=reason)
         if not self.usable[used].all():
             return Estimate(value, reason="an arm is too often absent from the resampled rows that the metric reads")
-        error = float(np.sqrt(max(weights @ self.covariance @ weights, 0)))
+        error = max(float(weights @ self.covariance @ weights), 0.0) ** 0.5
         if error <= 1e-12 + 1e-7 * self.errors[used].max():
             return Estimate(value, reason="every resample gives the same value")
         half = (critical or settings.quantile(self.units - 1)) * error

@@ -49,7 +49,8 @@ def score_table(
         )
     people, sample, notes = read_people(table, treatment, outcome, roles)
     groups = list(_groups(people, by, model))
-    records, nulls = [], []
+    records = []
+    nulls: list[str] = []
     with progress("Scoring", len(groups) * len(scores)) as advance:
         for column in scores:
             score = people.numbers(column)  # One at a time, to keep memory down on large files.

@@ -13,10 +13,8 @@ def stretch_factor(rho: float, units: int, paper: bool = False) -> float:
 def stretched(estimate: Estimate, rho: float, units: int, paper: bool = False) -> Estimate:
     if estimate.bounds is None or estimate.value is None:
         return estimate
-    low, high = (
-        estimate.value + (bound - estimate.value) * stretch_factor(rho, units, paper) for bound in estimate.bounds
-    )
-    return Estimate.between(estimate.value, low, high)
+    centre, factor = estimate.value, stretch_factor(rho, units, paper)
+    return estimate.mapped(lambda bound: centre + (bound - centre) * factor)
 
 
 def breakdown_rho(

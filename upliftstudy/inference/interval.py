@@ -1,5 +1,6 @@
 """What every interval method is given, and what it returns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -44,6 +45,11 @@ class Estimate:
             return cls(value, reason="the resampled values are too often undefined")
         return cls(value, (float(low), float(high)))
 
+    def mapped(self, rising: Callable[[float], float]) -> "Estimate":
+        """The same estimate on another scale."""
+        bounds = self.bounds and (rising(self.bounds[0]), rising(self.bounds[1]))
+        return Estimate(None if self.value is None else rising(self.value), bounds, self.reason)
+
 
 def is_constant(values: Floats) -> bool:
     return bool(np.ptp(values) < NO_VARIATION)
@@ -52,7 +58,7 @@ def is_constant(values: Floats) -> bool:
 def obstacle(values: Floats, needs_variation: bool = True) -> str:
     """Why these units can give no interval, or nothing."""
     if len(values) < MIN_UNITS:
-        return f"an interval needs at least {MIN_UNITS} units, and there {'is' if len(values) == 1 else 'are'} {len(values)}"
+        return f"an interval needs at least {MIN_UNITS} units, and this has {len(values)}"
     if needs_variation and is_constant(values):
         return "every unit has the same value, which shows nothing of the sampling error"
     return ""

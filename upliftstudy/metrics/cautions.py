@@ -22,8 +22,8 @@ def propensity_warnings(sample: Sample) -> list[str]:
     thin = any(size < SMALL_EFFECTIVE_SHARE * len(arm) for size, arm in zip(sizes, arms, strict=True))
     if thin or min(propensity.min(), 1 - propensity.max()) < EXTREME_PROPENSITY:
         warnings.append(
-            f"Extreme propensities are used as given, never clipped. The largest weight is {weights.max():,.4g}, and the "
-            f"effective sample size is {sizes[0]:,.0f} of {len(arms[0]):,} treated and {sizes[1]:,.0f} of "
+            f"Extreme propensities are used as given, never clipped. The largest weight is {weights.max():,.4g}, "
+            f"and the effective sample size is {sizes[0]:,.0f} of {len(arms[0]):,} treated and {sizes[1]:,.0f} of "
             f"{len(arms[1]):,} control rows."
         )
     return warnings

@@ -7,7 +7,7 @@ import polars as pl
 
 from upliftstudy.claims.findings import Findings
 from upliftstudy.files import write_files
-from upliftstudy.report.escaping import json_text
+from upliftstudy.report.escaping import json_text, printable
 from upliftstudy.report.html import html_report
 from upliftstudy.report.latex import latex_macros, latex_table
 from upliftstudy.report.markdown import markdown_report
@@ -36,7 +36,7 @@ def csv_report(findings: Findings) -> str:
         for spec in findings.specs
         for one in spec.withdrawn
     ]
-    return csv_text(pl.concat([table, pl.DataFrame(withdrawn, schema=table.schema)]))
+    return printable(csv_text(pl.concat([table, pl.DataFrame(withdrawn, schema=table.schema)])))
 
 
 FORMATS: dict[str, Callable[[Findings], str]] = {

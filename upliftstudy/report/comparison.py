@@ -52,7 +52,7 @@ def _consequences(decision: Decision) -> Iterator[str]:
         yield (
             "On all the rows, its best rule is to treat no one."
             if decision.threshold is None
-            else f"Treat when its score is at least {decision.threshold:.6g}, which is {decision.share_treated:.0%} of these people."
+            else f"Treat when its score is at least {decision.threshold:.6g}: {decision.share_treated:.0%} of people."
         )
     if profit:
         worth = (
@@ -125,7 +125,7 @@ def comparison_lines(compared: Compared, warnings: bool = True) -> Iterator[Text
 
 def _figures(estimate: Estimate | None) -> dict[str, float | None] | None:
     low, high = (estimate and estimate.bounds) or (None, None)
-    return estimate and {"estimate": estimate.value, "conf_low": low, "conf_high": high}
+    return {"estimate": estimate.value, "conf_low": low, "conf_high": high} if estimate else None
 
 
 def comparison_record(compared: Compared) -> dict[str, Any]:

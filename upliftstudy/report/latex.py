@@ -11,7 +11,7 @@ from upliftstudy.report.numbers import percent, typeset
 from upliftstudy.report.words import LEVELS, Worded
 
 # A tabular cannot break across pages, so a long spec becomes several.
-ROWS_PER_TABLE = 8
+ROWS_PER_TABLE = 6
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _WIDTHS = (0.34, 0.24, 0.12, 0.18)
 
@@ -65,6 +65,10 @@ def _spec(spec: SpecFindings) -> Iterator[str]:
                 yield "\\midrule\n" + rf"\multicolumn{{4}}{{@{{}}l}}{{\textit{{{LEVELS[level].title}}}}} \\"
             yield from _row(claim, spec.has_lock)
         yield "\\bottomrule\n\\end{tabular}}\\par\\medskip"
+    for claim in claims:
+        if claim.stress:
+            stress = latex(f"Stress tests of {claim.finding.claim.id}. {' '.join(claim.stress)}")
+            yield rf"\noindent{{\footnotesize {stress}\par}}\smallskip"
     yield from (rf"\noindent {latex(words.withdrawal(withdrawn))}\par" for withdrawn in spec.withdrawn)
 
 
@@ -79,5 +83,3 @@ def _row(claim: Worded, has_lock: bool) -> Iterator[str]:
     verdict = rf"\textbf{{{finding.verdict}}}: {claim.outcome}" + (f"; {finding.standing.status}" if has_lock else "")
     cells = (latex(finding.claim.statement), figures, latex(typeset(claim.expected)), verdict)
     yield r"\addlinespace " + " & ".join(rf"\raggedright {cell}" for cell in cells) + r" \tabularnewline"
-    if claim.stress:
-        yield rf"\multicolumn{{4}}{{@{{}}p{{0.95\linewidth}}@{{}}}}{{\footnotesize Stress: {latex(' '.join(claim.stress))}}} \\"

@@ -11,7 +11,7 @@ from upliftstudy.report.words import LEVELS, Worded
 
 def markdown_report(findings: Findings, figures: Sequence[str | None] = ()) -> str:
     """`figures` names each spec's forest plot, where one is written beside the text."""
-    blocks = []
+    blocks: list[str] = []
     for index, spec in enumerate(findings.specs):
         blocks += _spec(spec, figures[index] if figures else None)
     if command := words.command(findings):

@@ -43,10 +43,11 @@ def comparison_plot(compared: Compared, kinds: Sequence[str]) -> Figure:
 def _overlay(axes: Axes, compared: Compared, kind: str) -> None:
     lines = compared.lines[kind]
     for index, line in enumerate(lines.values()):
-        style = look(index) | {"label": f"{index:03}", "linewidth": 1.3}
+        style = look(index)
+        style.update(label=f"{index:03}", linewidth=1.3)
         if kind in ("deciles", "calibration"):
             dodge = 0.6 * ((index + 0.5) / len(lines) - 0.5) if kind == "deciles" else 0
-            axes.plot(line.x + dodge, line.y, markersize=3.5, **style | {"linestyle": "none"})
+            axes.plot(line.x + dodge, line.y, markersize=3.5, **style)[0].set_linestyle("none")
             axes.vlines(
                 line.x + dodge,
                 line.y - line.half_width,
@@ -56,7 +57,7 @@ def _overlay(axes: Axes, compared: Compared, kind: str) -> None:
                 alpha=0.6,
             )
         else:
-            axes.plot(line.x, line.y, **style | {"marker": ""})
+            axes.plot(line.x, line.y, markersize=0, **style)
             axes.fill_between(
                 line.x, line.y - line.half_width, line.y + line.half_width, color=style["color"], alpha=0.1, linewidth=0
             )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from upliftstudy._version import __version__
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.kinds.base import Estimated, Exact
@@ -103,7 +105,9 @@ class Worded:
         reported = self.finding.claim.reported
         if reported is None:
             return ""
-        return f"{reported.estimate:g}" + (" [{:g}, {:g}]".format(*reported.interval) if reported.interval else "")
+        figures = [reported.estimate, *(reported.interval or ())]
+        decimals = max(len(np.format_float_positional(figure, 12).partition(".")[2]) for figure in figures)
+        return ("{:.{d}f} [{:.{d}f}, {:.{d}f}]" if reported.interval else "{:.{d}f}").format(*figures, d=decimals)
 
     @property
     def reported(self) -> str:
@@ -172,7 +176,8 @@ def _flips(action: str, trial: dict[str, Any]) -> str:
     if not flips:
         return f"{action} never flips the verdict (0 of {among})."
     named = [f"{name} ({evidence.replace('_', ' ')})" for name, evidence in list(flips.items())[:6]]
-    return f"{action} flips the verdict in {len(flips):,} of {among}: {', '.join(named)}{', ...' if len(flips) > 6 else '.'}"
+    ending = ", ..." if len(flips) > 6 else "."
+    return f"{action} flips the verdict in {len(flips):,} of {among}: {', '.join(named)}{ending}"
 
 
 def by_level(spec: SpecFindings) -> dict[Level, list[Worded]]:

@@ -13,7 +13,7 @@ from upliftstudy.files import sha256
 from upliftstudy.metrics.catalog import Direction, find_column
 from upliftstudy.spec.base import Strict
 from upliftstudy.spec.claim import DEFAULT_REPLICATES, HOLDOUT_REPLICATES, MAX_VARIANTS, Claim
-from upliftstudy.spec.model import SPEC_VERSION, Spec, plain
+from upliftstudy.spec.model import SPEC_VERSION, Data, Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source
 from upliftstudy.spec.statistic import Method
 from upliftstudy.spec.validation import require_version, validate
@@ -99,17 +99,18 @@ def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:
         claims = []
     # Claims are validated one by one, so that a fault in one does not hide the others' faults.
     header = validate(Spec, {**source.values, "claims": []}, source)
-    on_holdout = bool(header and header.data.on_holdout)
+    data = header.data if header else validate(Data, source.values.get("data", {}), Source(source.name))
+    on_holdout = bool(data and data.on_holdout)
     rows = _rows(list(claims), source, on_holdout)
     document = Document(header or Spec(version=1, claims=[]), _grouped(rows), source, path)
-    _check_together(document, needs_expectations, header is not None)
+    _check_together(document, needs_expectations, data is not None)
     if header is None:
         source.refuse_faults()
     return document
 
 
 def _rows(claims: list[Any], source: Source, on_holdout: bool) -> list[Row]:
-    expanded = []
+    expanded: list[tuple[Any, Place, dict[Any, Place]]] = []
     for index, claim in enumerate(claims):
         expanded += _variants(plain(claim) if isinstance(claim, Strict) else claim, ("claims", index), source)
         if len(expanded) > MAX_ROWS:

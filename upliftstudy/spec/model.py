@@ -67,7 +67,7 @@ class Data(PeopleColumns):
         for_holdout = given - {"path", "columns", "where"}
         if for_tables and for_holdout:
             raise ValueError(
-                f'"{min(for_tables)}" is for result tables and "{min(for_holdout)}" for one holdout; use one or the other'
+                f'"{min(for_tables)}" is for result tables and "{min(for_holdout)}" for one holdout; keep one'
             )
         if for_holdout and not (self.treatment and self.outcome and self.scores):
             raise ValueError('a holdout needs "treatment", "outcome" and "scores"')

@@ -67,7 +67,8 @@ def meaning_of(document: Document, row: Row) -> Meaning:
     """All that decides a claim's result or says what it asserts. Empty fields are left out, so that a later release
     can add optional ones without amending anything."""
     spec, claim = document.spec, row.claim
-    meaning = claim.model_dump(mode="json", exclude={"id", "vary"}) | {"seed": spec.seed, "members": list(row.members)}
+    meaning = claim.model_dump(mode="json", exclude={"id", "vary"})
+    meaning |= {"seed": spec.seed, "members": list(row.members)}
     meaning["statement"] = " ".join(claim.statement.split())
     if not claim.statistic.exact:
         data = spec.data.model_dump(mode="json")

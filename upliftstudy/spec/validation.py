@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.spec.source import Place, Source, value_at
+from upliftstudy.spec.statistic import KINDS, Statistic
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -65,7 +66,9 @@ def validated(model: type[Model], source: Source) -> Model:
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    if isinstance(annotation, type) and issubclass(annotation, Statistic):
+        yield from KINDS.values()
+    elif isinstance(annotation, type) and issubclass(annotation, BaseModel):
         yield annotation
     for argument in get_args(annotation):
         yield from _models_in(argument)

@@ -55,8 +55,9 @@ def _feature(people: People, name: str, categorical: bool) -> pl.Series:
     if unreadable.any():
         if numbers.count() > MOSTLY_NUMBERS * values.count():
             # One stray word would otherwise turn a measurement into thousands of categories.
+            words = listing(values.filter(unreadable).unique().sort(), 3)
             raise InputError(
-                f'feature "{name}" is mostly numbers, but also has {listing(values.filter(unreadable).unique().sort(), 3)}. '
+                f'feature "{name}" is mostly numbers, but also has {words}. '
                 'Correct those, or list it under "categorical".'
             )
         return as_labels(values)

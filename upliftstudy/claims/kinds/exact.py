@@ -51,7 +51,7 @@ class Identity(Exact):
 
 
 class ExampleRows(Strict):
-    treatment: list[bool]
+    treatment: list[bool | Literal[0, 1]]
     outcome: list[Number]
     effect: list[Number] | None = None
 
@@ -116,4 +116,4 @@ class Example(Exact):
 
     def procedure(self) -> str:
         preferences = ", ".join(f"{metric} prefers {model}" for metric, model in self.prefers.items())
-        return f"We scored {len(self.scores)} models on {len(self.rows.treatment)} given rows, to check that {preferences}."
+        return f"On {len(self.rows.treatment)} given rows, we checked that {preferences}."

@@ -77,7 +77,9 @@ def _log_picks(scope: Scope, models: pl.DataFrame, selector: str, names: list[st
     totals = dict(picks.group_by("model", maintain_order=True).sum().iter_rows())
     if rotations := picks["share"].sum():
         shares = {name: round(totals.get(name, 0) / rotations, 12) for name in names}
-        scope.log.details.setdefault("picks", []).append({"selector": scope.prefix + selector, "shares": shares})
+        scope.log.details.setdefault("picks", []).append(
+            {"selector": selector, "operand": scope.prefix.strip(": ") or None, "shares": shares}
+        )
 
 
 class SelectorValue(_Selector):

@@ -1,0 +1,30 @@
+"""Names that the docstrings' examples use, and settings for every test."""
+
+import os
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import settings
+
+import upliftstudy
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+# Tests run side by side, so the processes that they start need no threads of their own.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
+
+@pytest.fixture(scope="session")
+def ihdp():
+    return upliftstudy.load_example("ihdp")
+
+
+@pytest.fixture(scope="session")
+def jobs():
+    return upliftstudy.load_example("jobs")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _example_names(doctest_namespace, ihdp, jobs):
+    doctest_namespace.update(upliftstudy=upliftstudy, np=np, pl=pl, ihdp=ihdp, jobs=jobs)

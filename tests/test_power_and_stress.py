@@ -1,0 +1,100 @@
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from statsmodels.stats.power import TTestPower
+
+import upliftstudy
+from tests.helpers import GAP, claim, per_instance, results, spec, trial, write_spec
+
+MEAN = {"kind": "mean", "metric": "qini", "model": "a"}
+LATER = {"path": "later.csv"}
+
+
+def power(cli, *arguments):
+    (found,) = cli("power", *arguments, "--format", "json").json["claims"]
+    return {row["n_units"]: row["power"] for row in found["power"]}, found
+
+
+@pytest.mark.parametrize(("mean", "expect"), [(0.4, {"above": 0}), (0.7, {"below": 1})])
+def test_t_intervals_match_statsmodels(cli, mean, expect):
+    name = write_spec(claim(MEAN, interval={"method": "t"}, expect=expect), data=LATER)
+    chances, found = power(cli, name, "--mean", mean, "--sd", 0.8)
+    test = {"effect_size": abs(mean - next(iter(expect.values()))) / 0.8, "alpha": 0.025, "alternative": "larger"}
+    assert chances == approx({size: TTestPower().power(nobs=size, **test) for size in chances}, abs=2e-4)
+    assert [found["n_for_80"], found["n_for_90"]] == [
+        math.ceil(TTestPower().solve_power(power=p, **test)) for p in (0.8, 0.9)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("statistic", "expect"),
+    [
+        (MEAN, {"within": [-0.4, 0.9]}),
+        (MEAN, {"covers": 0, "max_width": 0.8}),
+        ({"kind": "design_effect", "of": MEAN, "rho": 0.05}, {"above": -0.4}),
+    ],
+)
+def test_simulation_agrees_with_the_formula(cli, monkeypatch, statistic, expect):
+    monkeypatch.setattr("upliftstudy.claims.power.TARGETS", ())
+    names = [
+        write_spec(claim(statistic, interval={"method": m}, expect=expect), name=f"{m}.yaml")
+        for m in ("t", "studentized")
+    ]
+    formula, simulated = (power(cli, name, "--mean", 0.2, "--sd", 1, "--units", 30)[0][30] for name in names)
+    assert 0.2 < formula < 0.9
+    assert simulated == approx(formula, abs=0.06)
+
+
+def test_at_ten_realizations_the_f1_gap_passes_about_half_the_time(cli, ihdp):
+    ihdp.write_parquet("pilot.parquet")
+    chances, found = power(cli, write_spec(data=LATER), "--pilot", "pilot.parquet", "--units", 10)
+    assert 0.35 < chances[10] < 0.65
+    assert 10 < found["n_for_80"] < found["n_for_90"] < 50
+
+
+def test_power_on_a_holdout_counts_rows(cli):
+    trial(600).write_csv("p.csv")
+    data = {"predictions": "p.csv", "treatment": "t", "outcome": "y", "scores": ["good", "noise"]}
+    statistic = {"kind": "model_difference", "metric": "uplift_at_30", "model": "good", "baseline": "noise"}
+    chances, found = power(cli, write_spec(claim(statistic, unit="row"), data=data))
+    assert chances[150] < chances[600] < chances[2400]
+    assert (found["n_for_80"] <= 600) == (chances[600] >= 0.8)
+
+
+def test_power_says_what_it_cannot_do(cli):
+    name = write_spec(claim(MEAN, interval={"method": "t"}), data=LATER)
+    cli("power", name).refuses("--pilot", "--mean")
+    cli("power", name, "--mean", 1).refuses("--sd")
+    cli("power", name, "--mean", 1, "--sd", 1, "--claim", "gab").refuses('Did you mean "gap"')
+    assert "is not reached" in cli("power", name, "--mean", -1, "--sd", 1).out
+    ratio = write_spec(claim({"kind": "ratio", "of": MEAN, "over": MEAN}), data=LATER)
+    assert "do not describe a ratio" in cli("power", ratio, "--mean", 1, "--sd", 1).out
+
+
+def test_stress_names_exactly_what_flips_the_verdict(cli):
+    table, declared = results(5, seed=4), claim(GAP, expect={"above": 0.05}, interval={"method": "t"})
+    plain = cli("check", write_spec(declared, table=table), "--format", "json").json["claims"][0]
+    stressed = cli("check", "spec.yaml", "--stress", "--format", "json").json["claims"][0]
+    stress = stressed["details"].pop("stress")
+    assert stressed == plain
+
+    def flips(fields):
+        return upliftstudy.check(spec(declared | fields), table).tidy()["verdict"][0] != plain["verdict"]
+
+    for name, role in (("units", "instance"), ("models", "model")):
+        expected = {value for value in table[role].unique() if flips({"where": {role: {"not": value}}})}
+        assert set(stress[name]["flips"]) == expected
+    others = ("studentized", "normal", "percentile", "bca")
+    assert set(stress["methods"]["flips"]) == {method for method in others if flips({"interval": {"method": method}})}
+    assert stress["fragile"]
+    for kind in ("text", "markdown", "html", "latex", "csv"):
+        assert "flips the verdict in" in cli("check", "spec.yaml", "--stress", "--format", kind).out
+
+
+def test_of_very_many_units_stress_drops_the_extreme_ones(cli):
+    values = np.append(np.random.default_rng(0).normal(1, 1, 999), -900)
+    name = write_spec(claim(MEAN, interval={"method": "t", "replicates": 100}), table=per_instance(values))
+    stress = cli("check", name, "--stress", "--format", "json").json["claims"][0]["details"]["stress"]
+    assert stress["units"] == {"tried": 300, "of": 1000, "flips": {"d0999": "supported"}}

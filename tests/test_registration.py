@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import A_OVER_B, GAP, claim, results, write_spec
+
+DATA = {"path": "results.csv"}
+
+
+def standing(cli):
+    found = cli("check", "spec.yaml", "--format", "json").json
+    return {one["id"]: one["registration"] for one in found["claims"]}, found
+
+
+def gate(cli):
+    return cli("check", "spec.yaml", "--require-registered").status
+
+
+def test_registering_before_and_after_the_data_exist(cli):
+    assert cli("register", write_spec(data=DATA)).status == 0
+    results().write_csv("results.csv")
+    assert (standing(cli)[0], gate(cli)) == ({"gap": "preregistered"}, 0)
+    assert "self-declared" in cli("check", "spec.yaml").out
+    write_spec(claim(), claim(id="late"))
+    assert (standing(cli)[0], gate(cli)) == ({"gap": "preregistered", "late": "unregistered"}, 1)
+    cli("register", "spec.yaml", "--reason", "one more")
+    assert (standing(cli)[0], gate(cli)) == ({"gap": "preregistered", "late": "registered"}, 0)
+
+
+def test_comments_layout_order_and_spelt_out_defaults_do_not_count(cli):
+    cli("register", write_spec(claim(where={"model": list("abcd"), "fold": 0}), claim(A_OVER_B, id="b")))
+    interval = {"method": "studentized", "confidence": 0.95, "replicates": 10000}
+    where = {"fold": [0], "model": list("dcba")}
+    same = claim(GAP | {"min_models": 4}, where=where, interval=interval, summary="mean", statement="A\n claim.")
+    write_spec(
+        claim(A_OVER_B, id="b", expect={"above": 0.0}), same, title="New", seed=0, data={"path": ["./results.csv"]}
+    )
+    Path("spec.yaml").write_text("# a comment\n" + Path("spec.yaml").read_text())
+    assert set(standing(cli)[0].values()) == {"registered"}
+
+
+@pytest.mark.parametrize(
+    ("claims", "fields", "change"),
+    [
+        ([claim(expect={"above": -1}, group="g")], {}, "expect.above was 0, is -1"),
+        ([claim(statement="Other.", group="g")], {}, "statement"),
+        ([claim(group="g")], {"seed": 1}, "seed was 0, is 1"),
+        ([claim(group="g")], {"metrics": {"auuc": "lower"}}, "metrics.auuc"),
+        ([claim(group="g")], {"data": DATA | {"where": {"fold": 0}}}, "data.where"),
+        ([claim(group="g"), claim(id="b", group="g")], {}, "members"),
+    ],
+)
+def test_a_change_of_meaning_is_an_amendment(cli, claims, fields, change):
+    cli("register", write_spec(claim(group="g")))
+    write_spec(*claims, **fields)
+    statuses, found = standing(cli)
+    assert (statuses["gap"], gate(cli)) == ("amended", 1)
+    assert change in found["claims"][0]["details"]["amendments"][0]
+
+
+def test_registering_again_needs_a_reason_and_never_erases(cli):
+    cli("register", write_spec(claim(), claim(id="dropped", statement="Unlucky.")))
+    write_spec(claim(expect={"above": -1}))
+    assert standing(cli)[1]["specs"][0]["withdrawn"] == [{"id": "dropped", "statement": "Unlucky.", "reason": None}]
+    cli("register", "spec.yaml").refuses("--reason")
+    cli("register", "spec.yaml", "--reason", "a reviewer asked")
+    assert gate(cli) == 0
+    for kind in ("text", "markdown", "html", "latex", "csv"):
+        assert "Unlucky." in cli("check", "spec.yaml", "--format", kind).out
+    assert "expect.above was 0, is -1). Reason: a reviewer asked" in standing(cli)[1]["claims"][0]["notes"][0]
+
+
+def test_a_withdrawal_alone_fails_the_gate(cli):
+    cli("register", write_spec(claim(), claim(id="dropped")))
+    assert (cli("check", write_spec()).status, gate(cli)) == (0, 1)
+
+
+def test_hiding_a_table_that_was_seen_does_not_preregister(cli):
+    cli("register", write_spec())
+    Path("results.csv").rename("away.csv")
+    cli("register", write_spec(claim(id="new"), data=DATA), "--reason", "again")
+    Path("away.csv").rename("results.csv")
+    assert standing(cli)[0] == {"new": "registered"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('"table_found": true', '"table_found": false', "edited"),
+        ('"version": 1', '"version": 2', "newer"),
+        ("]", "", "damaged"),
+    ],
+)
+def test_an_edited_lock_is_refused_and_left_alone(cli, old, new, words):
+    cli("register", write_spec())
+    edited = Path("spec.lock.json").read_text().replace(old, new)
+    Path("spec.lock.json").write_text(edited)
+    cli("check", "spec.yaml").refuses(words)
+    cli("register", "spec.yaml", "--reason", "repair").refuses(words)
+    assert Path("spec.lock.json").read_text() == edited
