@@ -16,7 +16,9 @@ from upliftstudy.files import write_file
 from upliftstudy.report.escaping import json_text, printable
 from upliftstudy.report.listings import leaderboard_lines, leaderboard_markdown, leaderboard_table
 from upliftstudy.report.terminal import paragraph
+from upliftstudy.spec.loading import direction_of
 from upliftstudy.spec.model import Columns
+from upliftstudy.tables import layouts
 from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.writing import csv_text, table_bytes
 
@@ -102,6 +104,8 @@ def leaderboard(
         mapped.setdefault(role, []).append(name)
     if better and not metric:
         raise InputError("--better gives the direction of --metric, so it needs that too.")
+    if metric and not better and not direction_of(metric, layouts.DIRECTIONS):
+        raise InputError(f'"{metric}" is not a built-in metric, so add --better higher or --better lower.')
     table = ResultTable.open(tables, Path(), mapped)
     refuse_overwriting(output, [one.path for one in table.tables])
     boards = leaderboards(table, metric, {metric: better} if metric and better else {})

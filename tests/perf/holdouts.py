@@ -1,0 +1,59 @@
+"""`score` and `compare` beside causalml, in one process. Run with `python -m tests.perf.holdouts`."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from causalml.metrics import auuc_score, qini_score
+
+import upliftstudy
+from tests.perf.measuring import medians, time_and_memory
+
+THEIR_REPLICATES = 20
+
+
+def holdout(rows, models):
+    random = np.random.default_rng(0)
+    x, treated = random.random(rows), random.random(rows) < 0.5
+    scores = {f"m{index}": x + random.normal(0, 0.2 * (index + 1), rows) for index in range(models)}
+    return {"w": treated * 1, "y": (random.random(rows) < 0.1 + 0.1 * x * treated) * 1} | scores, list(scores)
+
+
+def score():
+    columns, models = holdout(1_000_000, 6)
+    frame = pd.DataFrame(columns)
+    theirs, ours = medians(
+        lambda: (qini_score(frame), auuc_score(frame)),
+        lambda: upliftstudy.score(frame, treatment="w", outcome="y", scores=models),
+        rounds=3,
+    )
+    print(f"score, 6 models, 1M rows: {ours:.2f} s, {theirs / ours:.1f} times as fast as causalml ({theirs:.1f} s)")
+
+
+def compare():
+    columns, models = holdout(100_000, 4)
+    frame = pd.DataFrame(columns)
+    theirs, ours = medians(
+        lambda: qini_score(frame, return_ci=True, n_bootstrap=THEIR_REPLICATES),
+        lambda: upliftstudy.compare(frame, treatment="w", outcome="y", scores=models, replicates=1000),
+        rounds=3,
+    )
+    ratio = theirs / THEIR_REPLICATES / (ours / 1000)
+    print(f"compare, 4 models, 100K rows, 1,000 replicates: {ours:.2f} s, {ratio:.0f} times as fast per replicate")
+
+
+def memory(folder):
+    columns, models = holdout(14_000_000, 4)
+    pl.DataFrame(columns).write_parquet(folder / "p.parquet")
+    scores = [word for model in models for word in ("--score", model)]
+    took, peak = time_and_memory("score", folder / "p.parquet", "--treatment", "w", "--outcome", "y", *scores)
+    print(f"score, 4 models, 14M rows from Parquet: {took:.0f} s, {peak:.2f} GB")
+
+
+if __name__ == "__main__":
+    score()
+    compare()
+    with tempfile.TemporaryDirectory() as name:
+        memory(Path(name))

@@ -1,0 +1,71 @@
+"""The committed studies and reports. A claim may fail; its report may not go stale."""
+
+import json
+import math
+import re
+
+import polars as pl
+import pytest
+
+from scripts import refresh
+from tests.helpers import ROOT, needs_data
+from upliftstudy.bench.manifest import study_hash
+from upliftstudy.bench.running import Runner
+from upliftstudy.files import sha256
+from upliftstudy.spec.loading import load_spec
+from upliftstudy.spec.source import read_source
+from upliftstudy.spec.study import Study
+
+STALE = "is stale: run python scripts/refresh.py"
+_NUMBER = re.compile(r"([-−]?\d+\.?\d*(?:e[-+−]?\d+)?)")
+_VERSIONS = re.compile(r"""(polars|numpy)("?:? "?)[\w.]+""")
+
+
+def assert_current(text, path):
+    """The same but for library versions and rounding error, which differ between machines."""
+    ours, theirs = (_NUMBER.split(_VERSIONS.sub(r"\1", one)) for one in (text, path.read_text("utf-8")))
+    assert ours[::2] == theirs[::2], f"{path} {STALE}"
+    for pair in zip(ours[1::2], theirs[1::2], strict=True):
+        numbers = (float(number.replace("−", "-")) for number in pair)
+        assert pair[0] == pair[1] or math.isclose(*numbers, rel_tol=1e-7, abs_tol=1e-9), f"{path} {STALE}"
+
+
+@pytest.mark.parametrize("spec", refresh.specs(), ids=str)
+def test_reports_are_current(spec, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    folder, files = refresh.report_folder(spec), refresh.checked(spec).report(tmp_path)
+    assert {path.name for path in files} == {path.name for path in folder.iterdir()}
+    for path in files:
+        if path.suffix != ".svg":  # Its layout follows Matplotlib's version.
+            assert_current(path.read_text("utf-8"), folder / path.name)
+
+
+def test_generated_passages_of_the_docs_are_current(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    for path, text in refresh.documents().items():
+        assert_current(text, path)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("studies/*/study.yaml")), ids=lambda path: path.parent.name)
+def test_each_table_is_the_one_that_its_study_made(path):
+    manifest = json.loads(path.with_name("manifest.json").read_text())
+    assert manifest["study_sha256"] == study_hash(Study.model_validate(read_source(path).values))
+    assert manifest["results_sha256"] == sha256(path.with_name("results.parquet"))
+
+
+@needs_data("ihdp")
+def test_a_fresh_fit_gives_the_stored_rows(ihdp):
+    study = {"data": {"name": "ihdp", "instances": 1}, "models": ["t_learner"], "protocol": {"repeats": 1}}
+    fresh, stored = Runner(study).run(jobs=1).table, ihdp.filter(instance="ihdp_000", model="t_learner", repeat=0)
+    assert fresh.columns == stored.columns
+    # Loosely, since another release of LightGBM may grow other trees.
+    assert fresh["sqrt_pehe"].to_list() == pytest.approx(stored["sqrt_pehe"].to_list(), rel=0.1)
+    assert fresh.select(pl.col("^outcome_.*$")).row(0) == pytest.approx(stored.select(pl.col("^outcome_.*$")).row(0))
+
+
+def test_the_papers_claims_cite_their_figures():
+    rows = [
+        row for path in ROOT.glob("specs/paper/*.yaml") if "analogue" not in path.name for row in load_spec(path).rows
+    ]
+    assert len(rows) >= 50
+    assert all(re.search("section|appendix|figure", row.claim.reported.source) for row in rows)
