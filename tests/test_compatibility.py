@@ -54,9 +54,8 @@ def python_names():
 
 def command_line():
     for name, command in typer.main.get_command(app).commands.items():
-        for one in command.params:
-            choices = "|".join(getattr(one.type, "choices", ()))
-            yield " ".join(filter(None, ("command", name, *one.opts, choices)))
+        yield f"command {name}"
+        yield from (f"command {name} {flag}" for one in command.params for flag in one.opts if flag.startswith("-"))
 
 
 def file_keys():

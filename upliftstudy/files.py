@@ -94,7 +94,11 @@ def exclusively(lock: Path, busy: str, wait: float = 0) -> Iterator[None]:
         except filelock.Timeout:
             raise InputError(busy) from None
     with held:
-        yield
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock.unlink()
 
 
 def sha256(path: Path) -> str:

@@ -92,6 +92,8 @@ class Scope:
         sums = self.reader.sums(self.filters, ranked, self.reader.table.metric(metric), stage, by_repeat)
         if missing := int((sums["rows"] - sums["count"]).sum()):
             self.note(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
+        if infinite := sums["total"].is_infinite().sum():
+            self.note(f'"{metric}" is infinite in {counted(int(infinite), "cell")}, which rank as extremes.')
         return sums
 
     def cells(self, **metrics: str) -> pl.DataFrame:

@@ -71,6 +71,8 @@ def read_source(path: Path) -> Source:
         mark = error.problem_mark or error.context_mark
         problem = ", ".join(filter(None, (error.context, error.problem)))
         advice = "Indent with spaces, not tabs." if "'\\t'" in problem else 'Check the indentation, and quote any ": ".'
+        if "\u00a0" in text:
+            advice = "The file has non-breaking spaces, which YAML reads as letters. Replace them with plain ones."
         raise InputError(f"{path}:{mark.line + 1}: not valid YAML: {problem}. {advice}") from error
     except RecursionError:
         raise InputError(f"{path}: nested deeper than the limit of {MAX_DEPTH} levels.") from None

@@ -77,8 +77,13 @@ def _arms(values: pl.Series, roles: PeopleColumns) -> tuple[Flags, Flags]:
         return np.asarray(values.is_in(distinct.filter(labels.is_in(wanted)).implode()).to_numpy())
 
     if roles.control is None:
-        coded, unreadable = parse_numbers(labels)
-        if roles.treated or unreadable.any() or not coded.is_in([0.0, 1.0]).fill_null(False).all():
+        coded, _ = parse_numbers(labels)
+        strays = labels.filter(~coded.is_in([0.0, 1.0]).fill_null(False)).to_list()
+        if strays and {0, 1} <= set(coded):
+            first = int(rows_of(strays).argmax()) + 1
+            found += f", and its row {first} is neither 0 nor 1. Remove that row if it is a total or a note, or else"
+            found += " say which arms to use"
+        if roles.treated or strays:
             raise InputError(f"{found}. Name the control arm with --control LABEL (`control` in a spec or in Python).")
         return rows_of(labels.filter(coded == 1).to_list()), np.ones(len(values), dtype=np.bool_)
     control = _held(roles.control, labels, found)

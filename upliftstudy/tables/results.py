@@ -102,7 +102,10 @@ class ResultTable(Stack):
         for role in ("instance", "model"):
             if missing := keys[role].null_count():
                 first = self.origin(keys[role].is_null().arg_true()[0])
-                raise InputError(f"the {role} is missing in {counted(missing, 'row')}, first in {first}.")
+                raise InputError(
+                    f"the {role} is missing in {counted(missing, 'row')}, first in {first}. "
+                    "Fill it in, or remove the row if it is a total or a note."
+                )
         if unknown := set(keys["stage"].unique()) - set(STAGES):
             raise InputError(
                 f'"stage" must be select or evaluate, but {self.name} has {listing(sorted(unknown))}. '

@@ -58,7 +58,9 @@ class Table:
         if unreadable.any():
             row = unreadable.arg_true()[0]
             value = str(values[row])[:60]
-            advice = " Its separators are ambiguous: write it as 1234.5." if re.fullmatch(r"[-\d.,]+", value) else ""
+            advice = (
+                " Its separators are ambiguous: write it as 1234.5." if re.fullmatch(r"-?[\d.]*,[\d.,]+", value) else ""
+            )
             raise InputError(
                 f'column "{values.name}" of {self.name} must hold numbers, but data row {row + 1} has "{value}" '
                 f"({counted(int(unreadable.sum()), 'such row')}).{advice}"

@@ -1,0 +1,27 @@
+site_name: upliftstudy
+site_description: Checkable claims about uplift (CATE) models
+theme: {name: readthedocs, highlightjs: false}
+validation: {anchors: warn, omitted_files: warn}
+nav:
+  - Start: index.md
+  - Tutorials:
+      - tutorials/preregister.md
+      - tutorials/audit.md
+      - tutorials/hillstrom.md
+      - tutorials/own-data.md
+  - Reference:
+      - specs.md
+      - tables.md
+      - metrics.md
+      - compare.md
+      - registration.md
+      - reports.md
+      - studies.md
+      - python.md
+  - Statistics:
+      - statistics.md
+      - selection.md
+  - Evidence:
+      - replication.md
+      - performance.md
+      - limits.md
