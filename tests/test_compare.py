@@ -9,7 +9,7 @@ import upliftstudy
 from tests.helpers import TABLE_B, claim, spec, trial, write_spec
 from tests.simulations import holdouts as simulated
 from upliftstudy import InputError
-from upliftstudy.compare import threshold
+from upliftstudy.compare import resampling, threshold
 from upliftstudy.compare.decision import Goal
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.probes import LEAD, metric_probe
@@ -41,16 +41,24 @@ def test_estimates_are_those_of_score_whatever_the_seed():
 @pytest.mark.parametrize("digits", [1, 9])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_a_replicate_equals_scoring_the_resampled_rows(digits, weighted):
-    t, y, score, tau = (trial(20_000)[name].to_numpy() for name in ("t", "y", "good", "tau"))
+    t, y, score, tau = (trial(19_000)[name].to_numpy() for name in ("t", "y", "good", "tau"))
     sample = Sample(t > 0, y * 1.0, 0.4 + tau / 3 if weighted else None, effect=tau)
     holdout = Holdout({"m": score.round(digits)}, sample)
-    probe, counts = metric_probe(holdout, ["m"], [30]), next(draws(20_000, 30, 0))
-    found, rows = probe.resampled(counts), [np.repeat(np.arange(20_000), drawn.astype(int)) for drawn in counts.T]
+    probe, counts = metric_probe(holdout, ["m"], [30]), next(draws(19_000, 30, 0))
+    found, rows = probe.resampled(counts), [np.repeat(np.arange(19_000), drawn.astype(int)) for drawn in counts.T]
     slow = [all_metrics(Evaluation(holdout.scores["m"][drawn], sample.take(drawn)), [30]) for drawn in rows]
     for name in found.keys() - {"qini_interleaving"}:
         if not name.startswith(LEAD):
             expected = np.array([one[name] for one in slow])
             assert np.std(found[name][:, 0] - expected) < 0.25 * expected.std(), name
+
+
+def test_poisson_counts_give_the_same_intervals(monkeypatch):
+    usual = compare(replicates=2000).tidy()
+    monkeypatch.setattr(resampling, "POISSON_FROM", 0)
+    quick = compare(replicates=2000).tidy()
+    widths = [(one["conf_high"] - one["conf_low"]).to_list() for one in (usual, quick)]
+    assert widths[0] != widths[1] == approx(widths[0], rel=0.1)
 
 
 def test_a_cluster_drawn_twice_counts_twice():
@@ -121,6 +129,18 @@ def test_profit_at_a_budget_and_at_a_threshold():
     assert compare(goal="threshold", cost=5).verdict["threshold"] is None
 
 
+def test_the_printed_threshold_treats_the_rows_that_it_claims():
+    table = trial().with_columns(good=pl.when(pl.col("tau") > 0.2).then(0.4567896).otherwise(0.45671))
+    verdict = compare(table, goal="threshold", cost=0.2).verdict
+    assert "at least 0.45678:" in verdict["text"]
+    assert (table["good"] >= verdict["threshold"]).mean() == approx(verdict["share_treated"])
+
+
+def test_no_model_is_said_to_beat_one_that_could_not_be_judged():
+    text = compare(trial().with_columns(noise="t"), goal="budget", at=30).verdict["text"]
+    assert ("every other" in text, "noise, which could not be judged" in text) == (False, True)
+
+
 def test_no_cluster_judges_its_own_threshold():
     t, y, score, store = (trial()[name].to_numpy() for name in ("t", "y", "good", "store"))
     own = threshold.fold_of_unit(60)[store] == 0
@@ -186,6 +206,7 @@ def test_the_command(cli):
         "With a threshold, ship good"
     )
     cli("compare", "p.csv", *FLAGS, "--goal", "budget").refuses("--at")
+    cli("compare", "p.csv", *FLAGS, "--output", "out.csv").refuses("another ending")
     cli("compare", "p.csv", *FLAGS, "--cost", 1).refuses("--goal")
     cli("compare", "p.csv", *FLAGS, "--cluster", "t").refuses("at least 3 clusters")
     cli("compare", "p.csv", *FLAGS, "--replicates", 10**9).refuses("replicates")

@@ -13,7 +13,8 @@ study = {"data": {"name": "coin"}, "models": ["first_feature"], "score_columns":
 table = upliftstudy.run(study, jobs=1)
 assert table["status"].to_list() == ["ok"] * 54, table["message"]
 claim = {"id": "a", "level": "signature", "statement": "New.", "unit": "instance", "expect": {"above": 0}}
-result = upliftstudy.check({"version": 1, "claims": [claim | {"statistic": {"kind": "spread", "metric": "peak_gain"}}]}, table)
+claim["statistic"] = {"kind": "spread", "metric": "peak_gain"}
+result = upliftstudy.check({"version": 1, "claims": [claim]}, table)
 cells = table.pivot("model", index="instance", values="peak_gain", aggregate_function="mean")
 assert abs(result.tidy()["estimate"].item() - (cells["first_feature"] - cells["x2"]).abs().mean()) < 1e-6
 assert "the highest point" in result.render("html")

@@ -35,6 +35,14 @@ def test_each_family_has_its_proper_objective_and_studies_stay_apart(cli):
     assert "critical difference" in Path("cd.svg").read_text("utf-8")
 
 
+def test_an_infinite_value_has_a_rank_but_no_mean(cli):
+    Path("t.csv").write_text("instance,model,sqrt_pehe\ni,A,inf\ni,B,1\n")
+    assert [(row["model"], row["estimate"], row["mean_rank"]) for row in board(cli, "t.csv")] == [
+        ("B", 1, 1),
+        ("A", None, 2),
+    ]
+
+
 def test_foreign_tables_and_formats(cli):
     results().rename({"instance": "dataset", "qini": "mine"}).write_csv("t.csv")
     options = ("t.csv", "--column", "instance=dataset", "--metric", "mine")

@@ -9,7 +9,9 @@ import upliftstudy
 from tests import oracles
 from tests.helpers import TABLE_B, trial
 from upliftstudy import InputError, metrics
+from upliftstudy.compare import threads
 from upliftstudy.metrics.evaluation import Evaluation
+from upliftstudy.metrics.ranking import Ranking
 from upliftstudy.metrics.sample import Sample
 
 ROW = st.tuples(st.integers(-4, 4), st.integers(0, 1), st.integers(-3, 9), st.sampled_from([0.1, 0.5, 0.7]))
@@ -54,6 +56,21 @@ def test_policy_risk_and_the_randomized_forms(rows):
 def test_row_order_never_matters(rows, random):
     shuffled = random.sample(rows, len(rows))
     assert scored(frame(shuffled), propensity="e") == approx(scored(frame(rows), propensity="e"), abs=1e-9)
+
+
+@given(st.lists(st.floats(-1e100, 1e100) | st.sampled_from([0.0, -0.0, 1.0, 1 + 1e-15]), min_size=1))
+def test_the_quick_sort_is_the_stable_sort(scores):
+    assert Ranking.of(np.array(scores)).order.tolist() == np.argsort(-np.array(scores), kind="stable").tolist()
+
+
+def test_threads_change_no_result(monkeypatch):
+    def both():
+        options = {"treatment": "t", "outcome": "y", "scores": ["good", "noise"]}
+        return upliftstudy.score(trial(), **options).summary(), upliftstudy.compare(trial(), **options).render("json")
+
+    alone = both()
+    monkeypatch.setattr(threads, "FEWEST_ROWS", 0)
+    assert both() == alone
 
 
 def test_the_best_threshold_is_the_least_risky_of_41_quantiles():

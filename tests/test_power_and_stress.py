@@ -61,6 +61,10 @@ def test_power_on_a_holdout_counts_rows(cli):
     chances, found = power(cli, write_spec(claim(statistic, unit="row"), data=data))
     assert chances[150] < chances[600] < chances[2400]
     assert (found["n_for_80"] <= 600) == (chances[600] >= 0.8)
+    pilot = upliftstudy.metrics.qini(*(trial(600)[name] for name in ("good", "t", "y")))
+    declared = claim(MEAN | {"model": "good"}, unit="row", expect={"above": 1.5 * pilot})
+    chances, _ = power(cli, write_spec(declared, data=data))
+    assert chances[600] < 0.01 < 0.99 < chances[2400]
 
 
 def test_power_says_what_it_cannot_do(cli):

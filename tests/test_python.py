@@ -2,6 +2,7 @@ import inspect
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -16,7 +17,11 @@ GAP = {"metric": "auuc", "baseline": "qini", "reference": "sqrt_pehe"}
 def test_frames_paths_and_specs_give_one_result(cli):
     table = results()
     table.write_parquet("t.parquet")
-    indexed = pd.DataFrame(table.to_dict(as_series=False)).assign(junk=object()).set_index("instance")
+    indexed = (
+        pd.DataFrame(table.to_dict(as_series=False))
+        .assign(junk=object(), day=np.datetime64("2020-01-01"))
+        .set_index("instance")
+    )
     found = [
         upliftstudy.paired_gap(data, **GAP, unit="instance", expect={"above": 0})
         for data in (table, indexed, "t.parquet")
@@ -74,6 +79,8 @@ def test_every_public_function_has_an_example():
         (lambda: upliftstudy.paired_gap(results(), **GAP, unit="instance", expects={}), 'Did you mean "expect"'),
         (lambda: upliftstudy.check(spec()), "need data"),
         (lambda: upliftstudy.check(spec(), {"a": [1]}), "Polars or pandas"),
+        (lambda: upliftstudy.score(results(), treatment=None, outcome="y", scores="s"), '"treatment" is required'),
+        (lambda: upliftstudy.compare(results(), treatment="t", outcome="y", scores={"m": [1]}), "expected text"),
         (lambda: upliftstudy.load_example("ihpd"), 'Did you mean "ihdp"'),
     ],
 )
@@ -84,5 +91,6 @@ def test_misuse_is_an_input_error(call, message):
 
 def test_checking_loads_no_heavy_library():
     heavy = "sklearn statsmodels lightgbm xgboost matplotlib scipy pandas upliftstudy.bench".split()  # noqa: SIM905
-    code = f"import sys, upliftstudy.cli; upliftstudy.check('specs/f1.yaml').summary(); print(set({heavy}) & set(sys.modules))"
+    code = "import sys, upliftstudy.cli; upliftstudy.check('specs/f1.yaml').summary();"
+    code += f"print(set({heavy}) & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"

@@ -70,6 +70,14 @@ def test_registering_again_needs_a_reason_and_never_erases(cli):
     assert "expect.above was 0, is -1). Reason: a reviewer asked" in standing(cli)[1]["claims"][0]["notes"][0]
 
 
+def test_a_spec_that_could_never_be_checked_is_not_registered(cli):
+    cli("register", write_spec(claim(GAP | {"metric": "my_loss"}), data=DATA)).refuses("my_loss: lower")
+    holdout = {"predictions": "later.csv", "treatment": "t", "outcome": "y", "scores": ["a", "bb"]}
+    declared = claim(A_OVER_B | {"metric": "uplift_at30"}, unit="row")
+    cli("register", write_spec(declared, data=holdout)).refuses("not among data.scores", '"uplift_at_30"')
+    assert not Path("spec.lock.json").exists()
+
+
 def test_a_withdrawal_alone_fails_the_gate(cli):
     cli("register", write_spec(claim(), claim(id="dropped")))
     assert (cli("check", write_spec()).status, gate(cli)) == (0, 1)

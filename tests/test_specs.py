@@ -2,9 +2,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from ruamel.yaml import YAML
 
 from tests.helpers import A_OVER_B, GAP, ROOT, claim, results, write_spec
-from upliftstudy.spec.source import read_source
 
 FAULTY = """\
 version: 1
@@ -123,7 +123,7 @@ def test_a_dry_run_estimates_nothing(cli, monkeypatch):
 @pytest.mark.parametrize(("kind", "pattern"), [("spec", "specs/**/*.yaml"), ("study", "studies/*/study.yaml")])
 def test_the_schemas_accept_our_files_and_refuse_a_typo(cli, kind, pattern):
     validator = jsonschema.Draft202012Validator(cli("schema", kind).json)
-    documents = [read_source(path).values for path in ROOT.glob(pattern)]
+    documents = [YAML(typ="safe").load(path) for path in ROOT.glob(pattern)]
     assert documents
     for document in documents:
         validator.validate(document)

@@ -79,7 +79,7 @@ def test_directions_turn_differences_but_not_means():
     options = {"model": "a", "baseline": "e", **QUICK}
     lead = upliftstudy.model_difference(table, metric="sqrt_pehe", **options).estimate
     assert lead > 3
-    assert upliftstudy.model_difference(table, metric="mine", metrics={"mine": "higher"}, **options).estimate == -lead
+    assert upliftstudy.model_difference(table, metric="mine", metrics={"MINE": "higher"}, **options).estimate == -lead
     assert upliftstudy.mean(table, metric="mine", model="a", **QUICK).estimate == approx(
         table.filter(model="a")["mine"].mean()
     )

@@ -61,6 +61,8 @@ def test_a_workbook_keeps_every_digit_below_a_title(tmp_path):
         ('id,x\na,"1,234.5"\nb,"2,000"', [1234.5, 2000]),
         ("id;x\na;1.234,5\nb;2.000", [1234.5, 2000]),
         ("id;x;z\na;1,234;0,5\nb;1 000,5;1", [1.234, 1000.5]),
+        ('layers,x\n"64,32",1.250\n"64,32",2.500', [1.25, 2.5]),
+        ("n;x\n10 000;1.100\n20 000;1.433", [1.1, 1.433]),
         ("id,x\na,−1\nb,#N/A", [-1, None]),
     ],
 )
@@ -72,7 +74,9 @@ def test_number_spellings(text, expected, tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.csv", b'id,x\na,"1,234"\nb,"2,000"', "row 1 .*ambiguous"),
+        ("t.csv", b'id,x\na,"1,234"\nb,"2,000"', "ambiguous"),
+        ("t.csv", b"x;z\n1.250;0,5\n2.500;1,5", "ambiguous"),
+        ("t.csv", b"id,x\n1,0,9\n2,0,8\n3,0,7", "unquoted decimal comma"),
         ("t.csv", b"id,x,x\na,1,2", "more than one column"),
         ("t.csv", b"id,x\na,1\nb,2\nc,3,4", "does not fit"),
         ("t.csv", b"id,x\n", "no rows"),
@@ -85,6 +89,17 @@ def test_unreadable_files_name_the_cause(name, content, message, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         open_table(tmp_path / name).numbers("x")
+
+
+def test_labels_that_look_like_numbers_stay_as_typed(cli):
+    names = {"a": "1.1", "b": "1.10", "d": "64,32"}
+    TABLE.with_columns(pl.col("model").replace(names)).write_csv("t.csv")
+    for model, label in names.items():
+        statistic = {"kind": "mean", "metric": "qini", "model": label}
+        path = Path(write_spec(claim(statistic, where={"model": label}), data={"path": "t.csv"}))
+        path.write_text(path.read_text().replace(f"'{label}'", label) if "." in label else path.read_text())
+        found = cli("check", path, "--format", "json").json["claims"][0]["estimate"]
+        assert found == approx(TABLE.filter(model=model)["qini"].mean())
 
 
 def test_large_parquet_files_are_read_by_column(tmp_path, monkeypatch):

@@ -28,7 +28,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decode(data: bytes, path: Path) -> str:
     import charset_normalizer
 
-    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    # The library is asked only which of these can decode the bytes, so it need not sample them for plausibility.
+    matches = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=32, threshold=1e9, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    )
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 with its mark, or Windows-1252. Save it as UTF-8.")

@@ -1,10 +1,10 @@
 """Scoring and comparing predictions from Python."""
 
-import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
 import polars as pl
+from pydantic import BeforeValidator, Field
 
 from upliftstudy.api.results import Summary
 from upliftstudy.compare.comparison import Compared, compare_models
@@ -20,8 +20,8 @@ from upliftstudy.report.escaping import json_text
 from upliftstudy.report.html import framed
 from upliftstudy.report.listings import score_lines
 from upliftstudy.report.terminal import paragraph, plain_text
-from upliftstudy.spec.base import Label, PeopleColumns, Seed, as_list
-from upliftstudy.spec.claim import HOLDOUT_REPLICATES, Interval
+from upliftstudy.spec.base import Label, Name, Names, Number, PeopleColumns, Seed, as_list
+from upliftstudy.spec.claim import HOLDOUT_REPLICATES, Confidence, Replicates
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
 from upliftstudy.tables.reading import TableLike, open_table
@@ -107,14 +107,31 @@ class Comparison:
         return framed(self.render("html"), 900)
 
 
-class _Resampling(Interval):
-    seed: Seed
+class _Columns(PeopleColumns):
+    treatment: Name
+    outcome: Name
+    scores: Names
+    at: Annotated[list[Number], BeforeValidator(as_list)] = []
+    ties: Ties
+    model: Name | None = None
 
 
-def _roles(**given: Any) -> PeopleColumns:
-    return validated(
-        PeopleColumns, Source("arguments", {name: value for name, value in given.items() if value is not None})
-    )
+class _Scoring(_Columns):
+    by: Names = []
+
+
+class _Comparing(_Columns):
+    cluster: Name | None = None
+    goal: GoalName
+    value: Annotated[Number, Field(gt=0)] | None = None
+    cost: Number | None = None
+    confidence: Confidence = 0.95
+    replicates: Replicates = HOLDOUT_REPLICATES
+    seed: Seed = 0
+
+
+def _given(arguments: dict[str, Any]) -> Source:
+    return Source("arguments", {name: one for name, one in arguments.items() if name != "data" and one is not None})
 
 
 def score(
@@ -141,14 +158,9 @@ def score(
     >>> round(upliftstudy.score(trial, treatment="t", outcome="y", scores=["s"]).tidy()["auuc_gain"].item(), 9)
     1.75
     """
-    roles = _roles(
-        control=control, treated=treated, propensity=propensity, effect=effect, adjust=adjust, randomized=randomized
-    )
-    percents = checked_percents(as_list(at) or DEFAULT_PERCENTS)
-    table = open_table(data)
-    return Scores(
-        score_table(table, treatment, outcome, as_list(scores), roles, percents, ties, as_list(by) or [], model)
-    )
+    given = validated(_Scoring, _given(locals()))
+    columns, percents = (given.treatment, given.outcome, given.scores), checked_percents(given.at or DEFAULT_PERCENTS)
+    return Scores(score_table(open_table(data), *columns, given, percents, given.ties, given.by, given.model))
 
 
 def compare(
@@ -185,32 +197,19 @@ def compare(
     >>> upliftstudy.compare(trial, treatment="t", outcome="y", scores=["good", "useless"]).verdict["model"]
     'good'
     """
-    roles = _roles(
-        control=control, treated=treated, propensity=propensity, effect=effect, adjust=adjust, randomized=randomized
-    )
-    resampling = validated(
-        _Resampling, Source("arguments", {"confidence": confidence, "replicates": replicates, "seed": seed})
-    )
-    budgets = checked_percents(as_list(at) or [])
-    aim = _goal(goal, budgets, value, cost)
-    holdout = read_holdout(open_table(data), treatment, outcome, as_list(scores), roles, ties, cluster, model=model)
-    settings = Settings(
-        "bootstrap", resampling.confidence, resampling.replicates or HOLDOUT_REPLICATES, resampling.seed
-    )
-    return Comparison(compare_models(holdout, aim, budgets or DEFAULT_PERCENTS, settings, cluster))
+    given = validated(_Comparing, _given(locals()))
+    columns, budgets = (given.treatment, given.outcome, given.scores), checked_percents(given.at)
+    aim, settings = _goal(given, budgets), Settings("bootstrap", given.confidence, given.replicates, given.seed)
+    holdout = read_holdout(open_table(data), *columns, given, given.ties, given.cluster, model=given.model)
+    return Comparison(compare_models(holdout, aim, budgets or DEFAULT_PERCENTS, settings, given.cluster))
 
 
-def _goal(name: GoalName, budgets: tuple[float, ...], value: float | None, cost: float | None) -> Goal:
-    if name not in get_args(GoalName):
-        raise InputError(f'no goal "{name}". {suggestion(name, get_args(GoalName))}')
-    if name == "budget" and (len(budgets) != 1 or budgets[0] == 100):
+def _goal(given: _Comparing, budgets: tuple[float, ...]) -> Goal:
+    if given.goal == "budget" and (len(budgets) != 1 or budgets[0] == 100):
         raise InputError("--goal budget needs one budget below 100, as a percentage: --at 30.")
-    priced = value is not None or cost is not None
-    if priced and name == "ranking":
+    priced = given.value is not None or given.cost is not None
+    if priced and given.goal == "ranking":
         raise InputError("--value and --cost need a policy to price. Add --goal budget or --goal threshold.")
-    goal = Goal(
-        name, 30 if 30 in budgets or not budgets else budgets[0], 1 if value is None else value, cost or 0, priced
+    return Goal(
+        given.goal, 30 if 30 in budgets or not budgets else budgets[0], given.value or 1, given.cost or 0, priced
     )
-    if not (0 < goal.value < 1e50 and math.isfinite(goal.cost) and abs(goal.cost) < 1e50):
-        raise InputError("--value must be a positive number, and --cost a finite one.")
-    return goal

@@ -13,12 +13,14 @@ from upliftstudy._version import __version__
 from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.kinds.base import Exact
-from upliftstudy.claims.on_holdout import OnHoldout
+from upliftstudy.claims.on_holdout import OnHoldout, audit_holdout_names
 from upliftstudy.claims.on_tables import OnTables
+from upliftstudy.claims.scope import require_direction
 from upliftstudy.errors import InputError
 from upliftstudy.progress import progress
 from upliftstudy.spec.loading import Document, Row, SpecLike, load_spec
 from upliftstudy.spec.registration import Entry, meaning_of, read_entries, standing_of, withdrawals
+from upliftstudy.tables import layouts
 from upliftstudy.tables.locating import matching_files
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.results import ResultTable
@@ -56,6 +58,20 @@ def plan_all(specs: Sequence[SpecLike], data: TableLike = None) -> list[Plan]:
     if refusals or not plans:
         raise InputError("\n".join(refusals) or "no spec was given.")
     return plans
+
+
+def audit_without_data(document: Document) -> None:
+    """Refuse what no table could make right. Mending it after registration would be an amendment."""
+    directions = layouts.DIRECTIONS | document.spec.metrics
+    for row in document.rows:
+        if row.on_holdout and not row.claim.statistic.exact:
+            audit_holdout_names(document, row)
+            continue
+        for place, part in row.claim.statistic.parts(("statistic",)):
+            for field in part.metric_fields if part.directed else ():
+                with blaming(document, row, *place, field):
+                    require_direction(getattr(part, field), directions)
+    document.source.refuse_faults()
 
 
 def table_exists(document: Document) -> bool:

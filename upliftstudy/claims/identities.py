@@ -68,22 +68,21 @@ def _score_decomposition(trial: Evaluation) -> Pairs:
 
 
 def _ranking_metrics(trial: Evaluation) -> Floats:
-    percents = (10, 30, 50)
     ranking = [metric for metric in METRICS if isinstance(metric, CurveMetric) and metric.family == "ranking"]
-    names = [name for metric in ranking for name in metric.columns(percents)]
-    metrics = all_metrics(trial, percents)
-    return np.array([metrics[name] for name in names])
+    return np.array([one.compute(trial.curve(), at) for one in ranking for at in one.columns((10, 30, 50)).values()])
 
 
 def _affine_invariance(trial: Evaluation) -> Pairs:
+    before = _ranking_metrics(trial)
     for scale, shift in ((10, 0), (1, 100), (0.03, -5)):
         moved = replace(trial, sample=replace(trial.sample, outcome=scale * trial.sample.outcome + shift))
-        yield scale * _ranking_metrics(trial), _ranking_metrics(moved)
+        yield scale * before, _ranking_metrics(moved)
 
 
 def _rank_invariance(trial: Evaluation) -> Pairs:
+    before = _ranking_metrics(trial)
     for score in (trial.score + 7, np.exp(trial.score), np.arcsinh(trial.score) - 3):
-        yield _ranking_metrics(trial), _ranking_metrics(replace(trial, score=score))
+        yield before, _ranking_metrics(replace(trial, score=score))
     if trial.sample.binary:
         # Shifted far enough, the policy treats everyone or no one, so the risks must differ by the average effect.
         everyone, no_one = (

@@ -9,9 +9,10 @@ from upliftstudy.claims.kinds import Mean
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import DEPENDENT_NOTE, Scope, require_direction
 from upliftstudy.errors import InputError
-from upliftstudy.inference.interval import Settings
+from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import mean_interval
 from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.where import Rule, Where
 from upliftstudy.tables.results import ResultTable
 
@@ -102,13 +103,13 @@ def _board(scope: Scope, family: str, study: str, metric: str | None) -> Board:
         values = np.empty(0)
         if counts.get((model, "ok")):
             values = Mean(metric=metric, model=model).values(scope).sort("instance")["value"].to_numpy()
-        with np.errstate(invalid="ignore"):
-            estimate = mean_interval(values, Settings("studentized"))
+        finite = (np.abs(values) <= LARGEST_VALUE).all()
+        estimate = mean_interval(values, Settings("studentized")) if finite else Estimate(None)
         low, high = estimate.bounds or (None, None)
         unfinished = (counts.get((model, kind), 0) for kind in _UNFINISHED)
         entries.append(Entry(model, estimate.value, low, high, ranks.get(model), len(values), *unfinished))
     sign = -scope.sign(metric)
-    entries.sort(key=lambda one: (one.estimate is None, one.mean_rank or np.inf, sign * (one.estimate or 0), one.model))
+    entries.sort(key=lambda one: (one.mean_rank or np.inf, one.estimate is None, sign * (one.estimate or 0), one.model))
     count, difference = len(ranks), None
     if count > 1 and instances > 1:
         difference = float(studentized_range.ppf(0.95, count, np.inf) * np.sqrt(count * (count + 1) / (12 * instances)))
@@ -117,4 +118,6 @@ def _board(scope: Scope, family: str, study: str, metric: str | None) -> Board:
         notes.append("There are too few instances for intervals. To resample people, use compare on the predictions.")
     if any(entry.mean_rank is None and entry.n_units for entry in entries):
         notes.append("Yardsticks, and models that lack a result in some instance, have no mean rank.")
+    if any(entry.estimate is None and entry.n_units for entry in entries):
+        notes.append("A model with an infinite value has a rank, but no mean.")
     return Board(family, study, metric, better, instances, entries, difference, notes)

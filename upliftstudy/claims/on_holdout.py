@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,10 +17,37 @@ from upliftstudy.compare.probes import metric_probe, resampled_metrics
 from upliftstudy.compare.resampling import resample
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.catalog import Column, checked_percents, find_column
+from upliftstudy.metrics.sample import Sample
 from upliftstudy.spec.loading import Document, Row
 from upliftstudy.spec.where import Filters, conditions, describe
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.table import Table
+
+
+def _metric(row: Row, sample: Sample) -> Column:
+    statistic = row.claim.statistic
+    name = getattr(statistic, statistic.metric_fields[0])
+    column = find_column(name)
+    known = resampled_metrics(sample, checked_percents([column.percent] if column else [30]))
+    if column is None or name not in known:
+        raise InputError(f'these columns give no metric "{name}" that has an interval. {suggestion(name, known)}')
+    return column
+
+
+def audit_holdout_names(document: Document, row: Row) -> None:
+    """What can be checked before the file exists."""
+    data, statistic = document.spec.data, row.claim.statistic
+    for field in statistic.model_name_fields:
+        if (model := getattr(statistic, field)) not in data.scores:
+            message = f'"{model}" is not among data.scores. {suggestion(model, data.scores)}'
+            document.add_fault(row, message, "statistic", field)
+    # Which metrics there are depends only on which roles are filled, so two stand-in people answer that.
+    arms, values = np.array([True, False]), np.zeros(2)
+    roles: dict[str, Any] = {
+        role: values for role in ("propensity", "effect", "adjust", "randomized") if getattr(data, role)
+    }
+    with blaming(document, row, "statistic", statistic.metric_fields[0]):
+        _metric(row, Sample(arms, values, **roles))
 
 
 class OnHoldout:
@@ -42,15 +70,6 @@ class OnHoldout:
         wheres = (self.data.where, row.claim.where, estimated(row.claim.statistic).where)
         return self._holdout(frozenset().union(*map(conditions, wheres)), row.claim.unit)
 
-    def _metric(self, row: Row) -> Column:
-        statistic, sample = row.claim.statistic, self._holdout_of(row).sample
-        name = getattr(statistic, statistic.metric_fields[0])
-        column = find_column(name)
-        known = resampled_metrics(sample, checked_percents([column.percent] if column else [30]))
-        if column is None or name not in known:
-            raise InputError(f'these columns give no metric "{name}" that has an interval. {suggestion(name, known)}')
-        return column
-
     def prepare(self, rows: Sequence[Row]) -> None:
         document, faults = self.document, self.document.source.placed
         start = len(faults)
@@ -63,21 +82,19 @@ class OnHoldout:
             before, statistic = len(faults), estimated(row.claim.statistic)
             audit_filters(document, row, self.table, row.claim.where)
             audit_filters(document, row, self.table, statistic.where, "statistic")
-            for field in statistic.model_name_fields:
-                if (model := getattr(statistic, field)) not in self.data.scores:
-                    message = f'"{model}" is not among data.scores. {suggestion(model, self.data.scores)}'
-                    document.add_fault(row, message, "statistic", field)
+            audit_holdout_names(document, row)
             if row.claim.unit != "row" and not self.table.find(row.claim.unit or ""):
                 advice = suggestion(row.claim.unit, ["row", *self.table.columns])
                 document.add_fault(row, f'on one holdout the unit is "row" or a cluster column. {advice}', "unit")
             if data_is_sound and len(faults) == before:
                 with blaming(document, row):
-                    self._metric(row)
+                    _metric(row, self._holdout_of(row).sample)
 
     def evaluate(self, row: Row, stressed: bool) -> Finding:
         claim, statistic = row.claim, row.claim.statistic
         assert isinstance(statistic, PerInstance)
-        holdout, column, settings = self._holdout_of(row), self._metric(row), settings_of(row, self.document.spec.seed)
+        holdout, settings = self._holdout_of(row), settings_of(row, self.document.spec.seed)
+        column = _metric(row, holdout.sample)
         models, weights = zip(*statistic.holdout_weights(), strict=True)
         probe = metric_probe(holdout, models, [column.percent], only=column.name)
         tally = resample(holdout, [probe], settings.replicates, settings.seed)[column.name]

@@ -9,6 +9,7 @@ import polars as pl
 
 from upliftstudy.claims.auditing import estimated, settings_of
 from upliftstudy.claims.engine import Plan, plan
+from upliftstudy.claims.kinds.base import Estimated
 from upliftstudy.claims.on_tables import OnTables
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import weigh
@@ -16,6 +17,7 @@ from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor
 from upliftstudy.inference.interval import MIN_UNITS, Settings, obstacle
 from upliftstudy.inference.power import normal_theory_power, units_needed
+from upliftstudy.metrics.catalog import CurveMetric, find_column
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.progress import progress
 from upliftstudy.spec.claim import Expect
@@ -34,6 +36,8 @@ MOST_UNITS = 1_000_000_000
 class Assumption:
     mean: float
     sd: float
+    at_units: int | None = None
+    """For a metric that grows with the rows of a holdout, the number of units at which these figures hold."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,13 @@ def _power(
         if isinstance(planned.data, OnTables) and found.units:
             pilot, assumed = found.units, Assumption(value, float(np.nanstd(found.units.first, ddof=1)))
         else:
-            assumed = Assumption(value, (bounds[1] - value) / settings.quantile(count - 1) * count**0.5)
+            spread = (bounds[1] - value) / settings.quantile(count - 1) * count**0.5
+            assumed = Assumption(value, spread, count if _grows(statistic) else None)
             sizes = sizes or [size for share in (0.25, 0.5, 1, 2, 4) if (size := round(count * share)) >= MIN_UNITS]
         note = "The pilot's estimate is taken as the truth. If it was lucky, so are these figures."
         result = replace(result, basis=f"a pilot of {count:,} units with estimate {value:.3g}", notes=[note])
+    elif row.on_holdout and _grows(statistic):
+        return replace(result, basis="no pilot", notes=["This metric grows with the rows, so no mean describes it."])
     elif assumed and statistic.one_sample():
         result = replace(result, basis=f"an assumed mean of {assumed.mean:g} and sd of {assumed.sd:g}")
     else:
@@ -114,14 +121,20 @@ def _power(
     )
 
 
+def _grows(statistic: Estimated) -> bool:
+    column = find_column(getattr(statistic, statistic.metric_fields[0]))
+    return bool(column and isinstance(column.metric, CurveMetric) and column.metric.grows)
+
+
 def _by_formula(row: Row, expect: Expect, settings: Settings, assumed: Assumption) -> Callable[[int], float]:
     rho, paper = estimated(row.claim.statistic).dependence() or (0.0, False)
 
     def chance(count: int) -> float:
-        error = assumed.sd / count**0.5
+        growth = count / (assumed.at_units or count)
+        error = growth * assumed.sd / count**0.5
         half = settings.quantile(count - 1) * error * stretch_factor(rho, count, paper)
         true_error = error * stretch_factor(rho, count)
-        return normal_theory_power(assumed.mean, true_error, half, count - 1, expect.region, expect.max_width)
+        return normal_theory_power(growth * assumed.mean, true_error, half, count - 1, expect.region, expect.max_width)
 
     return chance
 

@@ -8,7 +8,6 @@ import polars as pl
 from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.where import Filters, describe
 from upliftstudy.tables.results import KEY, ResultTable
-from upliftstudy.tables.table import parse_numbers
 
 KEPT = 16
 DUPLICATES_EXAMINED = 5_000
@@ -81,7 +80,7 @@ class Reader:
                 labels = table.labels(column).gather(rows["row"])
             except InputError:
                 continue  # A nested column cannot be filtered on either.
-            measured = (parse_numbers(labels)[0] % 1 != 0).any() and labels.n_unique() > max(10, len(rows) / 4)
+            measured = labels.str.contains(r"^-?\d*[.,]\d+(e.*)?$").any() and labels.n_unique() > max(10, len(rows) / 4)
             if not measured and keys.with_columns(labels.alias("other")).n_unique() > keys.n_unique():
                 telling[column] = labels.n_unique()
         first = rows.row(0, named=True)

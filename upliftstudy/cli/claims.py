@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from upliftstudy.claims.engine import Plan, evaluate, plan, plan_all, table_exists
+from upliftstudy.claims.engine import Plan, audit_without_data, evaluate, plan, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
@@ -94,6 +94,8 @@ def register(
     found = table_exists(document)
     if found or not (document.spec.data.path or document.spec.data.predictions):
         plan(document)
+    else:
+        audit_without_data(document)
     entry = registration.register(document, spec, found, reason and printable(reason))
     standing = "The table already exists, so this is no pre-registration." if found else "The table was not found."
     emit(

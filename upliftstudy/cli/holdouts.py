@@ -13,6 +13,7 @@ from upliftstudy.report.comparison import comparison_lines
 from upliftstudy.report.escaping import json_text, printable
 from upliftstudy.report.listings import score_lines, score_record
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
+from upliftstudy.tables.reading import PARQUET
 from upliftstudy.tables.writing import csv_text, stamped, table_bytes
 
 
@@ -65,17 +66,22 @@ def score(
     """Turn predictions into a result table."""
     arguments = {name: value for name, value in locals().items() if name not in ("file", "format", "output")}
     refuse_overwriting(output, [file])
+    # A table's ending stores the table, and --format then says what is printed as well.
+    stored = output if output and output.suffix.lower() in (*PARQUET, ".csv", ".tsv") else None
+    chosen = format_for(format, None if stored else output, ["json"])
     scored = holdouts.score(file, **arguments)._scored
     for warning in scored.warnings:
         tell(f"warning: {warning}")
     table = stamped(scored.table if by else scored.table.select(pl.lit(file.stem).alias("instance"), pl.all()))
-    chosen = format_for(format, output, ["json"])
-    if output and not format and chosen != "json" and output.suffix != ".txt":
-        write_file(output, table_bytes(table, output))
-    elif chosen == "text":
+    if stored:
+        write_file(stored, table_bytes(table, stored))
+    if chosen != "text":
+        emit(
+            json_text(score_record(scored)) if chosen == "json" else printable(csv_text(table)),
+            None if stored else output,
+        )
+    elif not stored:
         emit(score_lines(scored), output)
-    else:
-        emit(json_text(score_record(scored)) if chosen == "json" else printable(csv_text(table)), output)
 
 
 def compare(
@@ -110,7 +116,8 @@ def compare(
     """Say which model to ship, from one holdout."""
     arguments = {name: given for name, given in locals().items() if name not in ("file", "format", "output")}
     refuse_overwriting(output, [file])
-    comparison, chosen = holdouts.compare(file, **arguments), format_for(format, output, ["json", "html"])
+    chosen = format_for(format, output, ["json", "html"])
+    comparison = holdouts.compare(file, **arguments)
     for warning in comparison.warnings:
         tell(f"warning: {warning}")
     emit(

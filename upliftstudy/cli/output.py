@@ -19,7 +19,14 @@ from upliftstudy.report.terminal import plain_text, styled_text
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file instead.")]
 
 PIPE_CLOSED = 141
-_FORMAT_OF_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html", ".tex": "latex", ".csv": "csv"}
+_FORMAT_OF_SUFFIX = {
+    ".json": "json",
+    ".md": "markdown",
+    ".html": "html",
+    ".tex": "latex",
+    ".csv": "csv",
+    ".parquet": "parquet",
+}
 
 
 def tell(message: str) -> None:
@@ -45,7 +52,9 @@ def write_out(text: str) -> None:
 def format_for(given: str | None, output: Path | None, allowed: Sequence[str]) -> str:
     """The format that was asked for, else the one that the file's ending names, else text."""
     named = _FORMAT_OF_SUFFIX.get(output.suffix.lower()) if output else None
-    return given or (named if named in allowed else None) or "text"
+    if named and (named not in allowed or given not in (None, named)):
+        raise InputError(f"the ending of {output} promises {named}, which this would not write. Use another ending.")
+    return given or named or "text"
 
 
 def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -18,7 +18,6 @@ from upliftstudy.report.listings import leaderboard_lines, leaderboard_markdown,
 from upliftstudy.report.terminal import paragraph
 from upliftstudy.spec.loading import direction_of
 from upliftstudy.spec.model import Columns
-from upliftstudy.tables import layouts
 from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.writing import csv_text, table_bytes
 
@@ -97,6 +96,7 @@ def leaderboard(
     ] = None,
 ) -> None:
     """Rank the models of each family by its proper objective."""
+    chosen = format_for(format, output, ["markdown", "csv", "json"])
     mapped: dict[str, list[str]] = {}
     for role, _, name in (pair.partition("=") for pair in column or []):
         if role not in Columns.model_fields or not name:
@@ -104,9 +104,9 @@ def leaderboard(
         mapped.setdefault(role, []).append(name)
     if better and not metric:
         raise InputError("--better gives the direction of --metric, so it needs that too.")
-    if metric and not better and not direction_of(metric, layouts.DIRECTIONS):
-        raise InputError(f'"{metric}" is not a built-in metric, so add --better higher or --better lower.')
     table = ResultTable.open(tables, Path(), mapped)
+    if metric and not better and not direction_of(table.metric(metric), table.directions):
+        raise InputError(f'"{metric}" is not a built-in metric, so add --better higher or --better lower.')
     refuse_overwriting(output, [one.path for one in table.tables])
     boards = leaderboards(table, metric, {metric: better} if metric and better else {})
     if plot:
@@ -120,7 +120,7 @@ def leaderboard(
         "csv": printable(csv_text(rows)),
         "json": json_text({"version": RESULT_VERSION, "rows": rows.to_dicts()}),
     }
-    emit(texts.get(format_for(format, output, list(texts))) or leaderboard_lines(boards), output)
+    emit(texts.get(chosen) or leaderboard_lines(boards), output)
 
 
 def datasets(format: Literal["text", "json"] = "text") -> None:

@@ -70,14 +70,15 @@ def simultaneous(tally: Tally, settings: Settings) -> list[Estimate]:
 def contenders(tally: Tally, settings: Settings) -> list[int]:
     """The entries that cannot be told from the highest. The true best is among them at the stated confidence.
 
-    An entry is ruled out when another leads it by more than Dunnett's one-sided quantile for all its rivals (Hsu 1984).
+    An entry is ruled out when another leads it by more than Dunnett's quantile for all its rivals. That is taken at
+    one tail of the confidence, so that no entry is ruled out by a rival whose paired interval holds 0.
     """
-    each, kept = np.eye(len(tally.exact)), []
+    each, kept, paired = np.eye(len(tally.exact)), [], settings.quantile(max(tally.units - 1, 1))
     for entry in np.flatnonzero(np.isfinite(tally.exact)):
         leads = np.delete(each - each[entry], entry, axis=0)
         if len(leads):
-            critical = float(np.quantile(tally.studentized(leads, settings.seed).max(axis=1), settings.confidence))
-            bounds = [tally.estimate(lead, settings, max(critical, 1e-9)).bounds for lead in leads]
+            critical = float(np.quantile(tally.studentized(leads, settings.seed).max(axis=1), 1 - settings.tail))
+            bounds = [tally.estimate(lead, settings, max(critical, paired)).bounds for lead in leads]
             if any(bound and bound[0] > 0 for bound in bounds):
                 continue
         kept.append(int(entry))

@@ -1,7 +1,7 @@
 """The metrics and plotted curves of a holdout's models, exact and resampled by the same definitions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from upliftstudy.compare.blocks import ResampledCurve
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.resampling import Probe
-from upliftstudy.metrics.catalog import METRICS, ScoreMetric, curve_columns
+from upliftstudy.metrics.catalog import METRICS, CurveMetric, ScoreMetric, curve_columns
 from upliftstudy.metrics.curve import Curve
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Floats, Form, Sample
@@ -30,15 +30,6 @@ def resampled_metrics(sample: Sample, percents: Sequence[float]) -> list[str]:
     return [name for name, *_ in curve_columns(sample, percents)] + [metric.name for metric in _score_metrics(sample)]
 
 
-@dataclass(frozen=True)
-class _Model:
-    """What one model needs for a replicate, once its ranking is let go."""
-
-    curves: dict[Form, ResampledCurve]
-    terms: dict[str, Floats]
-    reading: Reading | None
-
-
 def metric_probe(
     holdout: Holdout,
     models: Sequence[str],
@@ -49,52 +40,71 @@ def metric_probe(
     """Each metric across the models, and each curve metric's lead over chance."""
     columns = [column for column in curve_columns(holdout.sample, percents) if only in (None, column[0])]
     others = [metric for metric in _score_metrics(holdout.sample) if only in (None, metric.name)]
+    # Each ranking is let go once its model is prepared.
+    prepared = [_Model(holdout, name, columns, others, plots) for name in models]
+    terms = {metric.name: np.stack([model.terms.pop(metric.name) for model in prepared], axis=1) for metric in others}
     unit_rows = np.bincount(holdout.unit_of_row).astype(np.float64)
 
-    def read(curve: Curve, form: Form) -> dict[str, Floats]:
-        values = {}
-        both_arms = np.where((curve.treated[..., -1] > 0) & (curve.control[..., -1] > 0), 0, np.nan)
-        for name, metric, source, percent in columns:
-            if source == form:
-                values[name] = metric.compute(curve, percent) + both_arms
-                values[LEAD + name] = values[name] - metric.chance(curve, percent)
-        return values
+    def resampled(counts: Floats) -> dict[str, Floats]:
+        found = _together([model.resampled(counts) for model in prepared])
+        for metric in others:
+            assert metric.resampled is not None
+            sums = terms[metric.name].reshape(-1, holdout.units) @ counts
+            found[metric.name] = metric.resampled[1](
+                sums.reshape(-1, len(models), counts.shape[1]) / (unit_rows @ counts)
+            ).T
+        return found
 
-    prepared, exact = [], []
-    drawn: dict[str, Floats] = {}
-    for name in models:
+    return Probe(_together([model.exact for model in prepared]), resampled)
+
+
+@dataclass
+class _Vectors:
+    metrics: dict[str, Floats] = field(default_factory=dict)
+    plotted: dict[str, Floats] = field(default_factory=dict)
+
+
+def _together(models: list[_Vectors]) -> dict[str, Floats]:
+    across = {name: np.stack([model.metrics[name] for model in models], axis=-1) for name in models[0].metrics}
+    return across | {name: values for model in models for name, values in model.plotted.items()}
+
+
+class _Model:
+    """One model's exact values, and what it needs for a replicate."""
+
+    def __init__(
+        self,
+        holdout: Holdout,
+        name: str,
+        columns: list[tuple[str, CurveMetric, Form, float]],
+        others: list[ScoreMetric],
+        plots: Callable[[str, Evaluation], Reading] | None,
+    ) -> None:
         model = holdout.evaluation(name)
-        values: dict[str, Floats] = {metric.name: np.asarray(metric.compute(model)) for metric in others}
-        curves, reading = {}, plots(name, model) if plots else None
-        for form in dict.fromkeys(form for _, _, form, _ in columns):
-            values |= read(model.curve(form), form)
-            drawn |= reading(model.curve(form)) if reading and form == holdout.form else {}
-            curves[form] = ResampledCurve(holdout, model.ranking_for(form), form)
-        terms = {
-            metric.name: np.array(
-                [np.bincount(holdout.unit_of_row, term) for term in metric.resampled[0](model)], np.float64
-            )
+        self._columns, self._plotted_form = columns, holdout.form
+        self._reading = plots(name, model) if plots else None
+        forms = dict.fromkeys(form for _, _, form, _ in columns)
+        self._curves = {form: ResampledCurve(holdout, model.ranking_for(form), form) for form in forms}
+        self.exact = self._read(model.curve)
+        self.exact.metrics |= {metric.name: np.asarray(metric.compute(model)) for metric in others}
+        self.terms: dict[str, Floats] = {
+            metric.name: np.array([np.bincount(holdout.unit_of_row, row) for row in metric.resampled[0](model)], float)
             for metric in others
             if metric.resampled
         }
-        prepared.append(_Model(curves, terms, reading))
-        exact.append(values)
 
-    def resampled(counts: Floats) -> dict[str, Floats]:
-        found, rows = [], unit_rows @ counts if others else 0
-        plotted: dict[str, Floats] = {}
-        for model in prepared:
-            values = {
-                one.name: one.resampled[1](model.terms[one.name] @ counts / rows) for one in others if one.resampled
-            }
-            for form, build in model.curves.items():
-                values |= read(curve := build(counts), form)
-                plotted |= model.reading(curve) if model.reading and form == holdout.form else {}
-            found.append(values)
-        return _across_models(found) | plotted
+    def resampled(self, counts: Floats) -> _Vectors:
+        return self._read(lambda form: self._curves[form](counts))
 
-    return Probe(_across_models(exact) | drawn, resampled)
-
-
-def _across_models(values: list[dict[str, Floats]]) -> dict[str, Floats]:
-    return {name: np.stack([model[name] for model in values], axis=-1) for name in values[0]}
+    def _read(self, curve_of: Callable[[Form], Curve]) -> _Vectors:
+        found = _Vectors()
+        for form in self._curves:
+            curve = curve_of(form)
+            both_arms = np.where((curve.treated[..., -1] > 0) & (curve.control[..., -1] > 0), 0, np.nan)
+            for name, metric, source, percent in self._columns:
+                if source == form:
+                    found.metrics[name] = metric.compute(curve, percent) + both_arms
+                    found.metrics[LEAD + name] = found.metrics[name] - metric.chance(curve, percent)
+            if self._reading and form == self._plotted_form:
+                found.plotted = self._reading(curve)
+        return found

@@ -1,12 +1,14 @@
 """The bootstrap of a holdout. It knows nothing of the metrics, and keeps running moments, never the replicates."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from upliftstudy.compare.holdout import Holdout
+from upliftstudy.compare.threads import in_threads
 from upliftstudy.inference.interval import Estimate, Settings, obstacle
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.progress import progress
@@ -15,6 +17,8 @@ BATCH_VALUES = 4_000_000
 LARGEST_BATCH = 100
 MOST_UNDEFINED = 0.05
 QUANTILE_DRAWS = 40_000
+POISSON_FROM = 20_000
+"""Among this many units, how often one is drawn is Poisson(1) to within rounding, and that is far quicker to draw."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,8 @@ class Tally:
         values = self.exact + deviations
         for direction, sign in (("higher", 1), ("lower", -1)):
             turned = np.where(np.isfinite(values), sign * values, -np.inf)
-            best = np.isclose(turned, turned.max(axis=1, keepdims=True), rtol=1e-11, atol=0) & np.isfinite(turned)
+            highest = turned.max(axis=1, keepdims=True)
+            best = turned > highest - 1e-11 * np.abs(highest) - 1e-300
             self._extremes[direction] += (best / np.maximum(best.sum(axis=1, keepdims=True), 1)).sum(axis=0)
 
     def wins(self, better: str) -> Floats:
@@ -94,11 +99,23 @@ class Tally:
         )
 
 
+@cache
+def _poisson_table() -> Floats:
+    """The Poisson(1) count that each 16-bit random number stands for."""
+    below = np.cumsum([np.exp(-1) / math.factorial(count) for count in range(12)])
+    return np.searchsorted(below, (np.arange(2**16) + 0.5) / 2**16).astype(np.float64)
+
+
 def draws(units: int, replicates: int, seed: int) -> Iterator[Floats]:
     """How often each unit is drawn, for a batch of replicates at a time. A unit drawn twice counts twice."""
     random = np.random.default_rng([seed, units])
     size = int(np.clip(BATCH_VALUES // units, 1, LARGEST_BATCH))
     for start in range(0, replicates, size):
+        if units >= POISSON_FROM:
+            yield _poisson_table().take(
+                random.integers(2**16, size=(units, min(size, replicates - start)), dtype=np.uint16)
+            )
+            continue
         counts = np.empty((min(size, replicates - start), units), dtype=np.uint8)  # No count comes near 255.
         for row in counts:
             row[:] = np.bincount(random.integers(units, size=units), minlength=units)
@@ -116,8 +133,8 @@ def resample(holdout: Holdout, probes: Sequence[Probe], replicates: int, seed: i
     # Resampled curves are known at fewer depths than exact ones. Only their deviations are used, so that cancels.
     centres = observe(np.ones((holdout.units, 1)))
     with progress("Resampling", replicates) as advance:
-        for counts in draws(holdout.units, replicates, seed):
-            for name, values in observe(counts).items():
+        for observed in in_threads(observe, draws(holdout.units, replicates, seed), len(holdout.sample)):
+            for name, values in observed.items():
                 tallies[name].add(values - centres[name])
-            advance(counts.shape[1])
+            advance(len(values))
     return tallies

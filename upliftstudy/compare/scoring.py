@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from upliftstudy.compare.threads import in_threads
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.metrics.catalog import all_metrics, find_column
 from upliftstudy.metrics.cautions import propensity_warnings
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.ranking import Ties
-from upliftstudy.metrics.sample import Indices, Sample
+from upliftstudy.metrics.sample import Indices
 from upliftstudy.progress import progress
 from upliftstudy.spec.base import PeopleColumns
 from upliftstudy.tables.people import People, read_people
@@ -49,26 +50,26 @@ def score_table(
         )
     people, sample, notes = read_people(table, treatment, outcome, roles)
     groups = list(_groups(people, by, model))
-    records = []
-    nulls: list[str] = []
+    for keys, rows in groups:
+        if rows is not None:
+            sample.take(rows).require_both_arms(f'where {_describe(keys)}, column "{treatment}"')
+
+    def score_column(column: str) -> list[tuple[dict[str, Any], list[str]]]:
+        score, found = people.numbers(column), []  # Read only now, to keep memory down on large files.
+        for keys, rows in groups:
+            part = Evaluation(score, sample, ties) if rows is None else Evaluation(score[rows], sample.take(rows), ties)
+            record = {name: keys[name] for name in by} | {"model": keys.get("model", column)}
+            metrics = all_metrics(part, percents)
+            if not sample.binary:
+                metrics.pop("policy_risk", None)  # A group's outcomes can all be 0 or 1 by accident.
+            found.append((record | metrics, list(_null_warnings(part, metrics, percents, record))))
+            advance(1)
+        return found
+
     with progress("Scoring", len(groups) * len(scores)) as advance:
-        for column in scores:
-            score = people.numbers(column)  # One at a time, to keep memory down on large files.
-            for place, (keys, rows) in enumerate(groups):
-                part = (
-                    Evaluation(score, sample, ties)
-                    if rows is None
-                    else Evaluation(score[rows], sample.take(rows), ties)
-                )
-                _require_comparable(part.sample, sample, treatment, keys)
-                record = {name: keys[name] for name in by} | {"model": keys.get("model", column)}
-                metrics = all_metrics(part, percents)
-                nulls += _null_warnings(part, metrics, percents, record)
-                if not sample.binary:
-                    metrics.pop("policy_risk", None)  # A group's outcomes can all be 0 or 1 by accident.
-                records.append((place, record | metrics))
-                advance(1)
-    ordered = [record for _, record in sorted(records, key=lambda pair: pair[0])]
+        by_column = list(in_threads(score_column, scores, len(sample)))
+    ordered = [record for group in zip(*by_column, strict=True) for record, _ in group]
+    nulls = [warning for found in by_column for _, warnings in found for warning in warnings]
     if len(nulls) > MOST_NULL_WARNINGS:
         nulls[MOST_NULL_WARNINGS:] = [f"And {counted(len(nulls) - MOST_NULL_WARNINGS, 'more such null')}."]
     frame = pl.DataFrame(ordered, infer_schema_length=None).fill_nan(None)
@@ -94,11 +95,6 @@ def _plain(keys: pl.Series) -> pl.Series:
     labels = as_labels(keys)
     whole = labels.cast(pl.Int64, strict=False)
     return whole if whole.cast(pl.String).equals(labels) else labels
-
-
-def _require_comparable(part: Sample, whole: Sample, treatment: str, keys: dict[str, Any]) -> None:
-    if part is not whole:
-        part.require_both_arms(f'where {_describe(keys)}, column "{treatment}"')
 
 
 def _describe(keys: dict[str, Any]) -> str:

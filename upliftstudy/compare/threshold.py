@@ -1,5 +1,7 @@
 """The profit of "treat if score ≥ threshold", with the threshold cross-fitted so that no row judges its own choice."""
 
+from decimal import ROUND_FLOOR, Context
+
 import numpy as np
 
 from upliftstudy.compare.blocks import BlockSums, running
@@ -29,7 +31,7 @@ class ThresholdRule:
         bins = np.repeat(np.arange(steps), np.diff(ranking.depth_of(self.thresholds), prepend=0))
         folds = fold_of_unit(holdout.units)[holdout.unit_of_row[ranking.order]]
         self._sums = BlockSums(holdout, holdout.form, ranking.order, folds * steps + bins, FOLDS * steps)
-        self._value, self._cost = value, cost
+        self._value, self._cost, self._scores = value, cost, ranking.scores
 
     def _by_fold(self, counts: Floats) -> Floats:
         """(the five sums) × replicates × folds × choices."""
@@ -58,7 +60,15 @@ class ThresholdRule:
         """The threshold to deploy, chosen on every row (None to treat no one), and the share that it treats."""
         sums = self._by_fold(np.ones((units, 1))).sum(axis=2)
         choice = int(self._profit(sums)[0].argmax())
-        return float(self.thresholds[choice - 1]) if choice else None, float(sums[4, 0, choice] / sums[4, 0, -1])
+        return self._shortened(self.thresholds[choice - 1]) if choice else None, float(
+            sums[4, 0, choice] / sums[4, 0, -1]
+        )
+
+    def _shortened(self, threshold: float) -> float:
+        """With as few digits, from four, as still treat the same rows. Rounding up could lose a whole tie."""
+        treated = np.sum(self._scores >= threshold)
+        shorter = (float(Context(digits, ROUND_FLOOR).create_decimal(str(threshold))) for digits in range(4, 18))
+        return next(short for short in shorter if np.sum(self._scores >= short) == treated)
 
 
 def threshold_probe(holdout: Holdout, rules: list[ThresholdRule]) -> Probe:

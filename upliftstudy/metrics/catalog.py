@@ -35,6 +35,8 @@ class CurveMetric:
     chance: Callable[[Curve, float], Floats] = lambda curve, _: np.zeros_like(curve.size)
     """What a score that is unrelated to the effect earns."""
     better: Direction = "higher"
+    grows: bool = False
+    """Whether it is a count of outcomes, and so grows in step with the rows."""
 
     def columns(self, percents: Sequence[float]) -> dict[str, float]:
         if not self.name.endswith("_P"):
@@ -61,8 +63,9 @@ def _uplift_at(curve: Curve, percent: float) -> Floats:
 
 
 def _random_policy_value(curve: Curve, percent: float) -> Floats:
-    ends = curve.policy_value(curve.cut(curve.depth[..., [0, -1]]))
-    return ends[..., 0] + (ends[..., 1] - ends[..., 0]) * curve.top(percent).size / curve.size
+    share = curve.treated_share
+    no_one, everyone = curve.control_sum[..., -1] / (1 - share), curve.treated_sum[..., -1] / share
+    return (no_one + (everyone - no_one) * curve.top(percent).size / curve.size) / curve.size
 
 
 def _calibration_error(model: Evaluation) -> float:
@@ -91,6 +94,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
         "area under the Qini curve T·u, minus the area under its chord",
         lambda curve, _: curve.area(curve.qini) - curve.treated[..., -1] * curve.average_effect / 2,
         "ranking",
+        grows=True,
     ),
     CurveMetric(
         "auuc",
@@ -104,6 +108,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
         "area under the cumulative gain k·u, minus the area under its chord",
         lambda curve, _: curve.area(curve.gain) - curve.size * curve.average_effect / 2,
         "ranking",
+        grows=True,
     ),
     CurveMetric(
         "uplift_at_P",
@@ -116,6 +121,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
         "qini_interleaving",
         "area under (T − k·p)·u: the part of Qini owed to how the arms interleave",
         lambda curve, _: curve.area(curve.qini) - curve.treated_share * curve.area(curve.gain),
+        grows=True,
     ),
     CurveMetric(
         "policy_value_at_P",

@@ -1,7 +1,7 @@
 """Running sums by depth: what every curve metric and every plot is read from."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,7 @@ class Curve:
     """The treated share that propensity weights restore, if the rows are weighted."""
     every_row: bool = False
     """Whether the depths are 0, 1, ..., n, which saves searching and differencing them."""
+    _tops: dict[float, "Curve"] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def size(self) -> Floats:
@@ -93,8 +94,10 @@ class Curve:
 
     def top(self, percent: float) -> "Curve":
         """The cut at the top ⌈percent·n/100⌉ rows."""
-        depth = np.ceil(np.round(percent * self.size / 100, 7))
-        return self.cut(np.minimum(np.maximum(depth, 1), self.size)[..., None])
+        if percent not in self._tops:
+            depth = np.ceil(np.round(percent * self.size / 100, 7))
+            self._tops[percent] = self.cut(np.minimum(np.maximum(depth, 1), self.size)[..., None])
+        return self._tops[percent]
 
     def cut(self, depths: Floats) -> "Curve":
         """The sums at other depths, on straight lines between the known ones."""
@@ -110,5 +113,6 @@ class Curve:
         # Shifting each replicate past the one before makes one rising sequence, and so one search for all of them.
         replicates = self.depth.shape[:-1]
         shift = np.arange(math.prod(replicates)).reshape(*replicates, 1) * (self.depth.max() + 1)
-        known = (self.depth + shift).ravel()
-        return [np.asarray(np.interp(depths + shift, known, column.ravel())) for column in columns]
+        places = np.interp(depths + shift, (self.depth + shift).ravel(), np.arange(self.depth.size))
+        below, above, part = np.floor(places).astype(np.intp), np.ceil(places).astype(np.intp), places % 1
+        return [column.take(below) * (1 - part) + column.take(above) * part for column in columns]

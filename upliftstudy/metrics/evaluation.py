@@ -1,7 +1,6 @@
 """One model on one sample: its ranking, and the curves that its metrics share."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -17,11 +16,11 @@ class Evaluation:
     score: Floats
     sample: Sample
     ties: Ties = "average"
+    ranking: Ranking = field(init=False)
     _latest: dict[Form, Curve] = field(default_factory=dict, init=False)
 
-    @cached_property
-    def ranking(self) -> Ranking:
-        return Ranking.of(self.score, self.ties)
+    def __post_init__(self) -> None:
+        self.ranking = Ranking.of(self.score, self.ties)
 
     @property
     def policy_form(self) -> Form:

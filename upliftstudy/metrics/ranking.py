@@ -13,6 +13,13 @@ from upliftstudy.metrics.sample import Flags, Floats, Form, Indices, Sample
 Ties: TypeAlias = Literal["average", "order"]
 
 
+def _roughly_falling(score: Floats) -> Indices:
+    """A stable order by the score rounded to 32 bits. NumPy's radix sort takes 16 at a time, and is twice as fast."""
+    steps = ((score.max() - score) / (np.ptp(score) or 1) * (2**32 - 1)).astype(np.uint32)
+    by_low_half = np.argsort(steps.astype(np.uint16), kind="stable")
+    return by_low_half.take(np.argsort((steps >> 16).astype(np.uint16).take(by_low_half), kind="stable"))
+
+
 @dataclass(frozen=True)
 class Ranking:
     order: Indices
@@ -24,9 +31,13 @@ class Ranking:
     def of(cls, score: Floats, ties: Ties = "average") -> "Ranking":
         if ties not in ("average", "order"):
             raise InputError(f'unknown tie rule "{ties}". {suggestion(ties, ["average", "order"])}')
-        # Averaging makes order within a tie irrelevant, which allows the much faster unstable sort.
-        order = np.argsort(-score, kind="stable") if ties == "order" else np.argsort(score)[::-1]
-        return cls(order, score[order], ties)
+        order = _roughly_falling(score)
+        scores = score.take(order)
+        if (scores[1:] > scores[:-1]).any():
+            # A merge sort finishes the job, and on nearly sorted scores it takes one pass.
+            exact = np.argsort(-scores, kind="stable")
+            order, scores = order.take(exact), scores.take(exact)
+        return cls(order, scores, ties)
 
     def __len__(self) -> int:
         return len(self.order)
@@ -69,8 +80,8 @@ class Ranking:
         return np.asarray(below + (above - below) * (place % 1))
 
     def curve(self, sample: Sample, form: Form = "") -> Curve:
-        treated = sample.treated[self.order]
-        response = sample.response(form)[self.order]
+        treated = sample.treated.take(self.order)
+        response = sample.response(form).take(self.order)
         weights = sample.weights(form)
         counts = (treated, ~treated)
         arms = counts if weights is None else tuple(weights[self.order] * arm for arm in counts)

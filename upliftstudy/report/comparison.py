@@ -25,18 +25,24 @@ def verdict_sentences(compared: Compared) -> list[str]:
     goal, leader = decision.goal, decision.leader
     purpose = {"ranking": "For ranking", "budget": f"At a budget of {goal.percent:g}%", "threshold": "With a threshold"}
     rivals = [model for model in decision.contenders if model != leader]
+    deciding = compared.metrics[decision.metric]
     if decision.model is None:
         opening = f"No model beats random targeting. {purpose[goal.name]}, the best estimate is that of {leader}."
     elif rivals:
         opening = f"{purpose[goal.name]}, ship {leader}, though it cannot be told from {', '.join(rivals)}."
     else:
-        opening = f"{purpose[goal.name]}, ship {leader}." + (
-            " It beats every other model." if len(compared.models) > 1 else ""
+        paired = [one.bounds for pair, one in deciding.differences.items() if leader in pair]
+        clear = paired and all(bounds and not bounds[0] <= 0 <= bounds[1] for bounds in paired)
+        opening = f"{purpose[goal.name]}, ship {leader}." + (" It beats every other model." if clear else "")
+    if decision.lead.bounds:
+        lead = (
+            f"Its lead over random targeting in {decision.metric} is {with_interval(decision.lead, [0])}. "
+            f"That {level} interval allows for its having been picked on this holdout."
         )
-    lead = (
-        f"Its lead over random targeting in {decision.metric} is {with_interval(decision.lead, [0])}. "
-        f"That {level} interval allows for its having been picked on this holdout."
-    )
+    else:
+        lead = f"Its lead over random targeting in {decision.metric} has no interval: {decision.lead.reason}."
+    if unjudged := [model for model, one in deciding.estimates.items() if one.value is None]:
+        lead += f" An arm is absent from the top rows of {', '.join(unjudged)}, which could not be judged."
     unstable = decision.model and len(compared.models) > 1 and not compared.agreement.same_winner
     return [
         opening,
@@ -52,7 +58,7 @@ def _consequences(decision: Decision) -> Iterator[str]:
         yield (
             "On all the rows, its best rule is to treat no one."
             if decision.threshold is None
-            else f"Treat when its score is at least {decision.threshold:.6g}: {decision.share_treated:.0%} of people."
+            else f"Treat when its score is at least {decision.threshold}: {decision.share_treated:.0%} of people."
         )
     if profit:
         worth = (

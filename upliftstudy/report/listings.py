@@ -128,5 +128,4 @@ def leaderboard_table(boards: Sequence[Board]) -> pl.DataFrame:
         for board in boards
         for entry in board.entries
     ]
-    table = pl.DataFrame(rows, infer_schema_length=None)
-    return table.with_columns(pl.when(pl.col(pl.Float64).is_finite()).then(pl.col(pl.Float64)))
+    return pl.DataFrame(rows, infer_schema_length=None)

@@ -8,6 +8,7 @@ from upliftstudy.inference.interval import Estimate
 
 ABSENT = "n/a"
 MOST_DIGITS = 12
+ROUNDING_ERROR = 1e-11
 
 
 @dataclass(frozen=True)
@@ -15,23 +16,22 @@ class Printer:
     """Prints related numbers to the same precision."""
 
     template: str
-    signed: bool = False
 
     @classmethod
-    def fitting(cls, estimate: Estimate, limits: Iterable[float] = (), signed: bool = False) -> "Printer":
+    def fitting(cls, estimate: Estimate, limits: Iterable[float] = ()) -> "Printer":
         """Three significant digits, or more if a bound would otherwise print as a limit that it is not at."""
         bounds = estimate.bounds or ()
         largest = max(abs(value) for value in (estimate.value or 0, *bounds))
-        power = math.floor(math.log10(largest)) if largest else 0
+        power = math.floor(math.log10(largest)) if largest and (bounds or largest > ROUNDING_ERROR) else 0
         distinct = [(bound, other) for bound in bounds for other in (*limits, *bounds) if bound != other]
         for digits in range(3, MOST_DIGITS):
             template = f".{max(digits - 1 - power, 0)}f" if -5 < power < 7 else f".{digits - 1}e"
             if all(float(format(bound, template)) != float(format(other, template)) for bound, other in distinct):
                 break
-        return cls(template, signed)
+        return cls(template)
 
     def __call__(self, value: float | None) -> str:
-        return ABSENT if value is None else format(value, f"{'+' if self.signed and value else ''}z{self.template}")
+        return ABSENT if value is None else format(value, f"z{self.template}")
 
     def bounds(self, bounds: tuple[float, float] | None) -> str:
         return "[no interval]" if bounds is None else f"[{self(bounds[0])}, {self(bounds[1])}]"

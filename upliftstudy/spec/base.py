@@ -1,5 +1,6 @@
 """What the models of specs and studies share."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, TypeAlias
 
@@ -17,11 +18,18 @@ class Strict(BaseModel):
     )
 
 
+def folded(name: str) -> str:
+    """A column's name, whatever its letter case and spacing."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
 def as_list(value: Any) -> Any:
-    """One value as a list of one, and any collection as a list."""
+    """One value as a list of one, and any collection as a list. NumPy's and pandas's values become Python's."""
+    value = value.tolist() if hasattr(value, "tolist") else value
     if value is None:
         return None
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
+    items = value if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
+    return [item.tolist() if hasattr(item, "tolist") else item for item in items]
 
 
 def _not_boolean(value: Any) -> Any:

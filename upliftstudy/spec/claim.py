@@ -15,6 +15,8 @@ MAX_REPLICATES = 1_000_000
 MAX_VARIANTS = 1_000
 DEFAULT_REPLICATES = 10_000
 HOLDOUT_REPLICATES = 1_000
+Confidence: TypeAlias = Annotated[Number, Field(ge=0.5, le=0.999999)]
+Replicates: TypeAlias = Annotated[Whole, Field(ge=100, le=MAX_REPLICATES)]
 Prose: TypeAlias = Annotated[str, Field(min_length=1, max_length=5000)]
 
 
@@ -34,8 +36,8 @@ class Interval(Strict):
     """
 
     method: Method | None = Field(None, description="By default, the one that suits the statistic and summary.")
-    confidence: Annotated[Number, Field(ge=0.5, le=0.999999)] = 0.95
-    replicates: Annotated[Whole, Field(ge=100, le=MAX_REPLICATES)] | None = Field(
+    confidence: Confidence = 0.95
+    replicates: Replicates | None = Field(
         None, description=f"By default {DEFAULT_REPLICATES:,}, or {HOLDOUT_REPLICATES:,} on one holdout."
     )
 

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from upliftstudy.errors import InputError
 from upliftstudy.files import sha256
 from upliftstudy.metrics.catalog import Direction, find_column
-from upliftstudy.spec.base import Strict
+from upliftstudy.spec.base import Strict, folded
 from upliftstudy.spec.claim import DEFAULT_REPLICATES, HOLDOUT_REPLICATES, MAX_VARIANTS, Claim
 from upliftstudy.spec.model import SPEC_VERSION, Data, Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source
@@ -81,8 +81,9 @@ class Document:
 
 
 def direction_of(metric: str, declared: Mapping[str, Direction]) -> Direction | None:
-    built_in = find_column(metric.casefold())
-    return declared.get(metric) or (built_in.metric.better if built_in else None)
+    built_in = find_column(folded(metric))
+    given = declared.get(metric) or {folded(name): better for name, better in declared.items()}.get(folded(metric))
+    return given or (built_in.metric.better if built_in else None)
 
 
 def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:

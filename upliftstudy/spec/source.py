@@ -1,5 +1,6 @@
 """Strict YAML: plain values, no duplicate keys, stated limits, and a line number for every place."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -100,9 +101,11 @@ class _Reader:
             return node.value.encode("utf-16", "surrogatepass").decode("utf-16")  # JSON escapes emoji as pairs.
         if isinstance(node, ScalarNode) and tag in ("null", "bool", "int", "float"):
             try:
-                return self.yaml.constructor.construct_object(node)
+                value = self.yaml.constructor.construct_object(node)
             except (KeyError, ValueError, IndexError):
                 raise self._error(node, f'"{node.value[:40]}" is not a valid {tag}') from None
+            # 1.10 and 007 may be labels, so they stay as typed. A field that wants a number still reads them as one.
+            return node.value if re.fullmatch(r"[0-9.]+", node.value) and str(value) != node.value else value
         raise self._error(node, f'the tag "{tag}" is not allowed: the file holds plain values only')
 
     def _mapping(self, node: MappingNode, place: Place) -> dict[str, Any]:

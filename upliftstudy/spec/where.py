@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from upliftstudy.spec.base import Label, Labels, Name, Number, Strict
+from upliftstudy.spec.base import Label, Labels, Name, Number, Strict, as_list
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _check_filter(value: Any) -> Any:
         return Rule.model_validate(value)
     if isinstance(value, Rule):
         return value
-    values = list(value) if isinstance(value, list | tuple | set | range) else [value]
+    values = as_list(value)
     if not values or not all(isinstance(item, bool | int | float | str) for item in values):
         raise ValueError("a filter is a value, a list of values, {not: [...]} or {min: , max: }")
     return values

@@ -77,7 +77,7 @@ def _arms(values: pl.Series, roles: PeopleColumns) -> tuple[Flags, Flags]:
         return np.asarray(values.is_in(distinct.filter(labels.is_in(wanted)).implode()).to_numpy())
 
     if roles.control is None:
-        coded, _ = parse_numbers(labels)
+        coded, _ = parse_numbers(labels.str.replace(",", ".", literal=True))
         strays = labels.filter(~coded.is_in([0.0, 1.0]).fill_null(False)).to_list()
         if strays and {0, 1} <= set(coded):
             first = int(rows_of(strays).argmax()) + 1

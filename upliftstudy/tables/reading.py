@@ -1,8 +1,10 @@
 """The one way in for tables: a path, or a Polars or pandas frame."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -30,7 +32,7 @@ def open_table(source: TableLike, name: str | None = None) -> Table:
         table = _open_file(Path(source), name or str(source))
     elif isinstance(source, pl.DataFrame | pl.LazyFrame):
         table = _of_frame(source.lazy().collect(), name or "the frame")
-    elif type(source).__module__.startswith("pandas") and hasattr(source, "columns"):
+    elif "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame):
         table = _of_pandas(source, name or "the frame")
     else:
         raise InputError(f"expected a path, or a Polars or pandas frame; got {type(source).__name__}.")
@@ -47,8 +49,10 @@ def _open_file(path: Path, name: str) -> Table:
     if suffix in PARQUET and path.is_file():
         return _open_parquet(path, name)
     if suffix in WORKBOOKS:
-        return _of_frame(read_workbook(read_bytes(path, MAX_WORKBOOK_BYTES), name), name, path)
-    return _of_frame(read_delimited(decode(read_bytes(path, MAX_TEXT_BYTES), path), name), name, path)
+        cells = read_workbook(read_bytes(path, MAX_WORKBOOK_BYTES), name)
+    else:
+        cells = read_delimited(decode(read_bytes(path, MAX_TEXT_BYTES), path), name)
+    return replace(_of_frame(cells.frame, name, path), respell=cells.respell)
 
 
 def _of_frame(frame: pl.DataFrame, name: str, path: Path | None = None) -> Table:
@@ -87,8 +91,12 @@ def _of_pandas(frame: Any, name: str) -> Table:
     # Column by column, since `polars.from_pandas` needs pyarrow and fails on mixed columns that no one asked for.
     def fetch(column: str) -> pl.Series:
         values = frame.iloc[:, columns.index(column)]
-        if (array := values.to_numpy()).dtype != object:
+        if (array := values.to_numpy()).dtype.kind in "biuf":
             return pl.Series(column, array, nan_to_null=True)
-        return pl.Series(column, values.astype(object).where(values.notna(), None).tolist(), strict=False)
+        if array.dtype.kind in "mM":
+            return pl.Series(column, array.astype(f"{array.dtype.kind}8[us]"))
+        cells = values.astype(object).where(values.notna(), None)
+        plain = [cell if cell is None or isinstance(cell, str | int | float) else str(cell) for cell in cells]
+        return pl.Series(column, plain, strict=False)
 
     return Table(name, columns, len(frame), fetch)

@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 import polars as pl
 
 from upliftstudy.errors import InputError, listing, suggestion
+from upliftstudy.spec.base import folded
 from upliftstudy.spec.where import Condition
-from upliftstudy.tables.table import Table, find_name, folded, matching_labels
+from upliftstudy.tables.table import Table, find_name, matching_labels
 
 COLUMNS_KEPT = 32
 

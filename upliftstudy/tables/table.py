@@ -1,8 +1,8 @@
 """One file or frame. A column is loaded, and becomes numbers or labels, only when it is given a role."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,13 +10,10 @@ import polars as pl
 
 from upliftstudy.errors import InputError, counted, listing, suggestion
 from upliftstudy.files import sha256
+from upliftstudy.spec.base import folded
 
 _MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "<na>", "-", "–", "—", "."]
 _TRUTH = {"true": "1", "false": "0"}
-
-
-def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
 def find_name(name: str, known: Iterable[str], where: str) -> str | None:
@@ -38,6 +35,8 @@ class Table:
     height: int
     fetch: Callable[[str], pl.Series]
     path: Path | None = None
+    respell: Callable[[pl.Series], pl.Series] = lambda column: column
+    """Turns a text column's numbers into the spelling that Polars parses."""
 
     def find(self, name: str) -> str | None:
         return find_name(name, self.columns, self.name)
@@ -54,16 +53,13 @@ class Table:
     def numbers(self, name: str) -> pl.Series:
         """Floats, with null for every spelling of a missing value."""
         values = self.series(name)
-        numbers, unreadable = parse_numbers(values)
+        numbers, unreadable = parse_numbers(self.respell(values))
         if unreadable.any():
             row = unreadable.arg_true()[0]
             value = str(values[row])[:60]
-            advice = (
-                " Its separators are ambiguous: write it as 1234.5." if re.fullmatch(r"-?[\d.]*,[\d.,]+", value) else ""
-            )
             raise InputError(
                 f'column "{values.name}" of {self.name} must hold numbers, but data row {row + 1} has "{value}" '
-                f"({counted(int(unreadable.sum()), 'such row')}).{advice}"
+                f"({counted(int(unreadable.sum()), 'such row')})."
             )
         return numbers
 
@@ -75,8 +71,8 @@ class Table:
             return sha256(self.path)
         digest = hashlib.sha256()
         for column in self.columns:
-            if (values := self.fetch(column)).dtype not in (pl.Object, pl.Binary):
-                digest.update(values.to_frame().write_ndjson().encode())
+            with suppress(InputError):  # A column that no claim could read is no part of the evidence.
+                digest.update(self.labels(column).to_frame().write_csv().encode())
         return digest.hexdigest()
 
 
@@ -103,15 +99,19 @@ def as_labels(values: pl.Series) -> pl.Series:
 def matching_labels(wanted: object, held: Iterable[str]) -> list[str]:
     """The held labels that mean a wanted value: the same text, or else the same number or truth value."""
     labels = list(held)
-    if isinstance(wanted, str) and wanted in labels:
-        return [wanted]
     meaning = _meaning(str(wanted))
+    if str(wanted) in labels:
+        # Versions 3.1 and 3.10 are two labels, but 3 and 3.0 are one, as saved by two programs.
+        same = str(wanted).removesuffix(".0").casefold()
+        return (
+            [str(wanted)] if meaning is None else [one for one in labels if one.removesuffix(".0").casefold() == same]
+        )
     return [] if meaning is None else [label for label in labels if _meaning(label) == meaning]
 
 
 def _meaning(label: str) -> float | int | None:
     text = _TRUTH.get(label.casefold(), label)
     try:
-        return int(text) if text.isdecimal() else float(text)
+        return int(text) if text.isdecimal() else float(text.replace(",", "."))
     except ValueError:
         return None

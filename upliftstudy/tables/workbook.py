@@ -3,11 +3,11 @@
 import polars as pl
 
 from upliftstudy.errors import InputError
-from upliftstudy.tables.delimited import respell_numbers
+from upliftstudy.tables.decimals import Decimals
 from upliftstudy.tables.header import ROWS_SEARCHED, column_names, find_header, tidy_cells
 
 
-def read_workbook(data: bytes, name: str) -> pl.DataFrame:
+def read_workbook(data: bytes, name: str) -> Decimals:
     import fastexcel
 
     try:
@@ -26,4 +26,4 @@ def read_workbook(data: bytes, name: str) -> pl.DataFrame:
         raise InputError(f"the first sheet of {name} is empty.")
     body = cells.slice(index + 1)
     body.columns = column_names(cells.row(index), width, name)
-    return respell_numbers(tidy_cells(body))
+    return Decimals(tidy_cells(body), "", name)

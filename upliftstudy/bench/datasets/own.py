@@ -51,7 +51,7 @@ def _feature(people: People, name: str, categorical: bool) -> pl.Series:
         return as_labels(values)
     if values.dtype.is_temporal():
         return values.to_physical().cast(pl.Float64)
-    numbers, unreadable = parse_numbers(values)
+    numbers, unreadable = parse_numbers(people.table.respell(values))
     if unreadable.any():
         if numbers.count() > MOSTLY_NUMBERS * values.count():
             # One stray word would otherwise turn a measurement into thousands of categories.

@@ -92,6 +92,11 @@ class PerInstance(Estimated):
 Operand: TypeAlias = Annotated[PerInstance, AnyKind()]
 
 
+def minus(first: pl.Expr, second: pl.Expr) -> pl.Expr:
+    """Infinity minus infinity must be refused as infinite, not be passed over as missing."""
+    return (first - second).fill_nan(float("inf"))
+
+
 def paired(scope: Scope, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:
     both = first.join(second, on="instance", maintain_order="left")
     if unpaired := first.height + second.height - 2 * both.height:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from pydantic import Field
 
-from upliftstudy.claims.kinds.base import OF_A_MEAN, Estimated, Operand, PerInstance, paired
+from upliftstudy.claims.kinds.base import OF_A_MEAN, Estimated, Operand, PerInstance, minus, paired
 from upliftstudy.claims.scope import DEPENDENT_NOTE, Scope
 from upliftstudy.claims.units import Units, by_unit
 from upliftstudy.errors import InputError, listing
@@ -44,8 +44,7 @@ class Difference(PerInstance):
 
     def values(self, scope: Scope) -> pl.DataFrame:
         both = paired(scope, self.of.filtered_values(scope, "of"), self.minus.filtered_values(scope, "minus"))
-        # Infinity minus infinity must be refused as infinite, not pass as a number.
-        return both.select("instance", value=(pl.col("of") - pl.col("minus")).fill_nan(float("inf")))
+        return both.select("instance", value=minus(pl.col("of"), pl.col("minus")))
 
     def describe(self) -> str:
         return f"{_named(self.of)} minus {_named(self.minus)}"

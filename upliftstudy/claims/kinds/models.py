@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 import polars as pl
 from pydantic import model_validator
 
-from upliftstudy.claims.kinds.base import PerInstance
+from upliftstudy.claims.kinds.base import PerInstance, minus
 from upliftstudy.claims.scope import Scope
 from upliftstudy.spec.base import Name
 
@@ -64,7 +64,7 @@ class ModelDifference(PerInstance):
 
     def values(self, scope: Scope) -> pl.DataFrame:
         model, baseline = (scope.operand(name).model_cells(self.metric, name) for name in (self.model, self.baseline))
-        lead = (pl.col("value") - pl.col("value_right")) * scope.sign(self.metric)
+        lead = minus(pl.col("value"), pl.col("value_right")) * scope.sign(self.metric)
         pairs = model.join(baseline, on="instance").select("instance", value=lead)
         return scope.counted_values(pairs, "lack a value for one of the two models")
 
