@@ -1,5 +1,8 @@
 """Curves of resampled people without sorting again: a replicate is one sparse product and a short running sum."""
 
+import hashlib
+from typing import Any
+
 import numpy as np
 
 from upliftstudy.compare.holdout import Holdout
@@ -44,6 +47,30 @@ class BlockSums:
 
     def curve(self, sums: Floats) -> Curve:
         return Curve(sums[4], sums[0], sums[1], sums[2], sums[3], self._weighted_to)
+
+
+class RowMeans:
+    """Resampled means of terms that are given for each row. Models share many terms, and each is summed once."""
+
+    def __init__(self, holdout: Holdout) -> None:
+        self._unit_of_row = holdout.unit_of_row
+        self._places: dict[bytes, int] = {}
+        self._terms: list[Any] = []
+        self.add(np.ones(len(holdout.sample)))
+
+    def add(self, term: Floats) -> int:
+        """The term's place among the means."""
+        from scipy.sparse import csr_array
+
+        place = self._places.setdefault(hashlib.sha256(term.tobytes()).digest(), len(self._terms))
+        if place == len(self._terms):
+            self._terms.append(csr_array(np.bincount(self._unit_of_row, term)[None]))
+        return place
+
+    def __call__(self, counts: Floats) -> Floats:
+        # Sparse products, because a dense one would start BLAS threads that compete with ours.
+        sums = np.concatenate([term @ counts for term in self._terms])
+        return np.asarray(sums / sums[0])
 
 
 def running(sums: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from upliftstudy.compare.blocks import ResampledCurve
+from upliftstudy.compare.blocks import ResampledCurve, RowMeans
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.resampling import Probe
 from upliftstudy.metrics.catalog import METRICS, CurveMetric, ScoreMetric, curve_columns
@@ -40,20 +40,12 @@ def metric_probe(
     """Each metric across the models, and each curve metric's lead over chance."""
     columns = [column for column in curve_columns(holdout.sample, percents) if only in (None, column[0])]
     others = [metric for metric in _score_metrics(holdout.sample) if only in (None, metric.name)]
-    # Each ranking is let go once its model is prepared.
-    prepared = [_Model(holdout, name, columns, others, plots) for name in models]
-    terms = {metric.name: np.stack([model.terms.pop(metric.name) for model in prepared], axis=1) for metric in others}
-    unit_rows = np.bincount(holdout.unit_of_row).astype(np.float64)
+    means = RowMeans(holdout)
+    prepared = [_Model(holdout, name, columns, others, means, plots) for name in models]
 
     def resampled(counts: Floats) -> dict[str, Floats]:
-        found = _together([model.resampled(counts) for model in prepared])
-        for metric in others:
-            assert metric.resampled is not None
-            sums = terms[metric.name].reshape(-1, holdout.units) @ counts
-            found[metric.name] = metric.resampled[1](
-                sums.reshape(-1, len(models), counts.shape[1]) / (unit_rows @ counts)
-            ).T
-        return found
+        terms = means(counts)
+        return _together([model.resampled(counts, terms) for model in prepared])
 
     return Probe(_together([model.exact for model in prepared]), resampled)
 
@@ -70,7 +62,7 @@ def _together(models: list[_Vectors]) -> dict[str, Floats]:
 
 
 class _Model:
-    """One model's exact values, and what it needs for a replicate."""
+    """One model's exact values, and what it needs for a replicate once its ranking is let go."""
 
     def __init__(
         self,
@@ -78,6 +70,7 @@ class _Model:
         name: str,
         columns: list[tuple[str, CurveMetric, Form, float]],
         others: list[ScoreMetric],
+        means: RowMeans,
         plots: Callable[[str, Evaluation], Reading] | None,
     ) -> None:
         model = holdout.evaluation(name)
@@ -87,14 +80,16 @@ class _Model:
         self._curves = {form: ResampledCurve(holdout, model.ranking_for(form), form) for form in forms}
         self.exact = self._read(model.curve)
         self.exact.metrics |= {metric.name: np.asarray(metric.compute(model)) for metric in others}
-        self.terms: dict[str, Floats] = {
-            metric.name: np.array([np.bincount(holdout.unit_of_row, row) for row in metric.resampled[0](model)], float)
+        self._from_means = {
+            metric.name: (metric.resampled[1], [means.add(term) for term in metric.resampled[0](model)])
             for metric in others
             if metric.resampled
         }
 
-    def resampled(self, counts: Floats) -> _Vectors:
-        return self._read(lambda form: self._curves[form](counts))
+    def resampled(self, counts: Floats, means: Floats) -> _Vectors:
+        found = self._read(lambda form: self._curves[form](counts))
+        found.metrics |= {name: finish(means[places]) for name, (finish, places) in self._from_means.items()}
+        return found
 
     def _read(self, curve_of: Callable[[Form], Curve]) -> _Vectors:
         found = _Vectors()

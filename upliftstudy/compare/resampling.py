@@ -13,7 +13,8 @@ from upliftstudy.inference.interval import Estimate, Settings, obstacle
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.progress import progress
 
-BATCH_VALUES = 4_000_000
+BATCH_VALUES = 8_000_000
+"""Poisson counts are drawn a batch at a time, so changing this changes the intervals of large holdouts."""
 LARGEST_BATCH = 100
 MOST_UNDEFINED = 0.05
 QUANTILE_DRAWS = 40_000
@@ -106,15 +107,21 @@ def _poisson_table() -> Floats:
     return np.searchsorted(below, (np.arange(2**16) + 0.5) / 2**16).astype(np.float64)
 
 
+def _poisson_counts(random: np.random.Generator, units: int, replicates: int) -> Floats:
+    counts = np.empty(units * replicates)
+    for part in np.array_split(counts, len(counts) // 100_000 + 1):  # In parts that fit the processor's cache.
+        numbers = random.bit_generator.random_raw(len(part) // 4 + 1).astype("<u8", copy=False).view("<u2")
+        _poisson_table().take(numbers[: len(part)], out=part, mode="clip")
+    return counts.reshape(units, replicates)
+
+
 def draws(units: int, replicates: int, seed: int) -> Iterator[Floats]:
     """How often each unit is drawn, for a batch of replicates at a time. A unit drawn twice counts twice."""
     random = np.random.default_rng([seed, units])
     size = int(np.clip(BATCH_VALUES // units, 1, LARGEST_BATCH))
     for start in range(0, replicates, size):
         if units >= POISSON_FROM:
-            yield _poisson_table().take(
-                random.integers(2**16, size=(units, min(size, replicates - start)), dtype=np.uint16)
-            )
+            yield _poisson_counts(random, units, min(size, replicates - start))
             continue
         counts = np.empty((min(size, replicates - start), units), dtype=np.uint8)  # No count comes near 255.
         for row in counts:
