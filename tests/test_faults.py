@@ -20,6 +20,8 @@ pytestmark = posix_only
 def start(*arguments, **options):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(Path.cwd())])}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True} | options
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    options.setdefault("preexec_fn", lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     return subprocess.Popen([*COMMAND, *arguments], env=environment, **options)
 
 

@@ -24,8 +24,8 @@ def growth(folder):
         (5_400, 10, "studentized"),
         (54_000, 10, "studentized"),
         (54_000, 100, "studentized"),
-        (540_000, 100, "t"),
-        (5_400_000, 100, "t"),
+        (540_000, 10, "t"),
+        (5_400_000, 10, "t"),
         (5_400_000, 1000, "t"),
     ):
         row, random = np.arange(rows), np.random.default_rng(0)

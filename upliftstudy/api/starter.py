@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ from upliftstudy.claims.reader import Reader
 from upliftstudy.errors import InputError, listing
 from upliftstudy.files import write_files
 from upliftstudy.report.escaping import one_line
+from upliftstudy.spec.base import as_list
 from upliftstudy.spec.loading import direction_of
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.study import Study
@@ -21,7 +22,6 @@ from upliftstudy.tables.locating import locate
 from upliftstudy.tables.reading import open_table
 from upliftstudy.tables.results import ROLES, ResultTable
 from upliftstudy.tables.stack import Stack
-from upliftstudy.tables.writing import VERSION_COLUMN
 
 SCHEMA_FILE = "spec.schema.json"
 _POINTER = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
@@ -50,6 +50,12 @@ def write_example(folder: Path) -> Path:
     return folder / "f1.yaml"
 
 
+@dataclass(frozen=True)
+class Answer:
+    value: str | list[str] | None
+    question: str = ""
+
+
 @dataclass
 class Starter:
     """Drafts a spec. What a table cannot show is asked, and left blank in the draft if there is no answer."""
@@ -59,102 +65,70 @@ class Starter:
     open_questions: list[str] = field(default_factory=list)
 
     def draft(self, pattern: str, output: Path) -> str:
-        tables = [open_table(name) for name in locate([pattern], Path())]
-        stack = Stack(tables)
-        known = set(ROLES) if is_upliftbench(tables[0]) else {role for role in ROLES if stack.find(role)}
-        mapped, lines = {}, []
+        stack = Stack([open_table(name) for name in locate([pattern], Path())])
+        roles = self._roles(stack)
+        mapped = {role: as_list(answer.value) for role, answer in roles.items() if answer.value}
+        table = ResultTable(stack.tables, mapped) if len(mapped) == len(roles) else None
+        metrics = _metrics(table or stack, mapped)
+        undirected = [name for name in metrics if not direction_of(name, table.directions if table else {})]
+        metric = next((name for name in metrics if name not in undirected), metrics[0])
+        direction = (
+            self._answer("direction", f'Is a higher or a lower "{metric}" better?') if metric in undirected else None
+        )
+        units = listing(_units(table) if table else ["instance"])
+        return _POINTER + _render(
+            title=f"Claims about {Path(pattern).name}",
+            path=Path(os.path.relpath(pattern, output.parent)).as_posix(),
+            roles=roles,
+            metric=metric,
+            metrics=metrics,
+            direction=direction,
+            undirected=[name for name in undirected if name != metric],
+            models=table.distinct("model") if table else [],
+            unit=self._answer("unit", f"What is independent, and may be resampled? Never a fold. It could be {units}."),
+        )
+
+    def _roles(self, stack: Stack) -> dict[str, Answer]:
+        """The roles that the columns' names do not settle."""
+        roles = {}
         for role, meaning in (("instance", "one data set, realization or split"), ("model", "the model")):
-            if role not in known:
+            if not stack.find(role) and not is_upliftbench(stack.tables[0]):
                 choices = listing(stack.columns, 30)
-                question = f"Which column names {meaning}? Several may be joined with commas. There are {choices}."
-                names = [
-                    stack.column(name.strip()) for name in (self.ask(role, question) or "").split(",") if name.strip()
-                ]
-                mapped[role] = names
-                lines += self._field("    ", role, names[0] if len(names) == 1 else names or None, question)
+                answer = self._answer(role, f"Which columns, joined by commas, name {meaning}? There are {choices}.")
+                names = [stack.column(name.strip()) for name in str(answer.value or "").split(",") if name.strip()]
+                roles[role] = replace(answer, value=names[0] if len(names) == 1 else names)
         if stack.find("metric") and stack.find("value"):
-            mapped |= {"metric": [stack.column("metric")], "value": [stack.column("value")]}
-            lines += [f"    {role}: {_yaml(mapped[role][0])}" for role in ("metric", "value")]
-        table = ResultTable(tables, mapped) if all(mapped.values()) else None
-        path = Path(os.path.relpath(pattern, output.parent)).as_posix()
-        return _POINTER + "\n".join([
-            "version: 1",
-            f"title: {_yaml(f'Claims about {Path(pattern).name}')}",
-            "data:",
-            f"  path: {_yaml(path)}  # relative to this file",
-            *(["  columns:", *lines] if lines else []),
-            "  # where: {COLUMN: VALUE}  # keeps only some rows",
-            *self._claims(table or stack, mapped),
-        ]) + "\n"  # fmt: skip
+            roles |= {role: Answer(stack.column(role)) for role in ("metric", "value")}
+        return roles
 
-    def _claims(self, table: Stack, mapped: dict[str, list[str]]) -> list[str]:
-        used = {name for names in mapped.values() for name in names} | {*ROLES, VERSION_COLUMN}
-        metrics = (
-            table.distinct("metric")
-            if "metric" in mapped
-            else [name for name in table.columns if name not in used and _measured(table, name)]
-        )
-        if not metrics:
-            raise InputError(f"{table.name} has no column of measurements. Its columns are {listing(table.columns)}.")
-        given = table.directions if isinstance(table, ResultTable) else {}
-        metric = next((name for name in metrics if direction_of(name, given)), metrics[0])
-        lines = []
-        for name in dict.fromkeys(metrics):
-            if not direction_of(name, given):
-                question = f'Is a higher or a lower "{name}" better?'
-                lines += (
-                    self._field("  ", name, self.ask("direction", question), question)
-                    if name == metric
-                    else [f"  # {_yaml(name)}: higher or lower"]
-                )
-        lines = (
-            [
-                "metrics:"
-                if not direction_of(metric, given)
-                else "# metrics:  # say which way these are better before you use them",
-                *lines[:60],
-            ]
-            if lines
-            else []
-        )
-        models = table.distinct("model") if isinstance(table, ResultTable) else []
-        model, baseline = models[:2] if len(models) > 1 else ("MODEL", "BASELINE")
-        units = listing(_units(table))
-        question = f"What is independent, and may be resampled? Never a fold or a repeat. It could be {units}."
-        return [
-            *lines,
-            "claims:",
-            "  # A pattern to edit. Decide what you claim before you look at its result.",
-            f"  # Metrics: {one_line(listing(metrics, 20))}",
-            *([f"  # Models: {one_line(listing(models, 20))}"] if models else []),
-            "  - id: first-claim",
-            "    level: signature  # identity, signature or mechanism",
-            f"    statement: {_yaml(f'{model} is better than {baseline} on {metric}.')}",
-            "    statistic:",
-            "      kind: model_difference  # or alignment, paired_gap, selector_regret and others",
-            f"      metric: {_yaml(metric)}",
-            f"      model: {_yaml(model)}",
-            f"      baseline: {_yaml(baseline)}",
-            *self._field("    ", "unit", self.ask("unit", question), question),
-            "    expect: {above: 0}  # or {below: x}, {within: [a, b]}, {covers: x, max_width: w}",
-        ]
-
-    def _field(self, indent: str, key: str, answer: Any, question: str) -> list[str]:
-        if answer:
-            return [f"{indent}{_yaml(key)}: {_yaml(answer)}"]
-        self.open_questions.append(f"{key}: {question}")
-        return [f"{indent}# TO ANSWER: {one_line(question)}", f"{indent}{_yaml(key)}:"]
+    def _answer(self, topic: str, question: str) -> Answer:
+        answer = Answer(self.ask(topic, question), one_line(question))
+        if not answer.value:
+            self.open_questions.append(f"{topic}: {answer.question}")
+        return answer
 
 
-def _yaml(value: str | Sequence[str]) -> str:
+def _render(**values: Any) -> str:
+    import jinja2
+
+    templates = jinja2.Environment(loader=jinja2.PackageLoader("upliftstudy.api", ""), trim_blocks=True)
+    templates.filters |= {"yaml": _yaml, "listed": lambda names: one_line(listing(names, 20))}
+    return templates.get_template("starter.yaml.jinja").render(values) + "\n"
+
+
+def _yaml(value: str | list[str]) -> str:
     """JSON is YAML, and needs no thought about which texts are safe unquoted."""
-    bare = (
-        isinstance(value, str)
-        and value.isascii()
-        and value.isidentifier()
-        and value.lower() not in ("true", "false", "null")
-    )
-    return str(value) if bare else json.dumps(value)
+    plain = isinstance(value, str) and value.isascii() and value.isidentifier()
+    return str(value) if plain and str(value).lower() not in ("true", "false", "null") else json.dumps(value)
+
+
+def _metrics(table: Stack, mapped: dict[str, list[str]]) -> list[str]:
+    keys = {*ROLES, *(name for names in mapped.values() for name in names)}
+    if "metric" in mapped:
+        return table.distinct("metric")
+    if found := [name for name in table.columns if name not in keys and _measured(table, name)]:
+        return found
+    raise InputError(f"{table.name} has no column of measurements. Its columns are {listing(table.columns)}.")
 
 
 def _measured(table: Stack, column: str) -> bool:
@@ -164,10 +138,8 @@ def _measured(table: Stack, column: str) -> bool:
         return False
 
 
-def _units(table: Stack) -> list[str]:
+def _units(table: ResultTable) -> list[str]:
     """`instance`, and the labels that group instances."""
-    if not isinstance(table, ResultTable):
-        return ["instance"]
     reader, instances, units = Reader(table), table.keys["instance"].n_unique(), ["instance"]
     for column in table.columns:
         with suppress(InputError):  # A nested column has no labels.

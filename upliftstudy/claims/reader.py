@@ -11,6 +11,16 @@ from upliftstudy.tables.results import KEY, ResultTable
 
 KEPT = 16
 DUPLICATES_EXAMINED = 5_000
+SIGNIFICANT_DIGITS = 12
+
+
+def cell(total: pl.Expr, count: pl.Expr) -> pl.Expr:
+    """A mean, rounded so that the order of a sum cannot break a tie; null if there is nothing to average."""
+    return (total / count).fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS)
+
+
+def centred_rank(values: pl.Expr) -> pl.Expr:
+    return values.rank().over("instance") - (pl.len().over("instance") + 1) / 2
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,7 @@ class Reader:
         self.table = table
         self.select = lru_cache(KEPT)(self._select)
         self.sums = lru_cache(2 * KEPT)(self._sums)
+        self.cells = lru_cache(2 * KEPT)(self._cells)
         self.per_instance = lru_cache(KEPT)(self._per_instance)
         self._unique_rows = lru_cache(KEPT)(self._checked_rows)
 
@@ -103,6 +114,12 @@ class Reader:
             .group_by(KEY[: 3 if by_repeat else 2], maintain_order=True)
             .agg(total=value.sum(), count=value.count(), rows=pl.len())
         )
+
+    def _cells(self, filters: Filters, metric: str) -> pl.DataFrame:
+        """Each candidate's `value`, and its `rank` within its instance."""
+        sums = self.sums(filters, True, metric, "evaluate", False)
+        cells = sums.select("instance", "model", value=cell(pl.col("total"), pl.col("count"))).drop_nulls()
+        return cells.with_columns(rank=centred_rank(pl.col("value")))
 
     def _per_instance(self, filters: Filters, candidates_only: bool, column: str, numeric: bool) -> pl.DataFrame:
         rows = self.select(filters, candidates_only).rows

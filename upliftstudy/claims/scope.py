@@ -6,22 +6,16 @@ from typing import Any
 
 import polars as pl
 
-from upliftstudy.claims.reader import Reader, Selection
+from upliftstudy.claims.reader import Reader, Selection, cell, centred_rank
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.metrics.catalog import Direction
 from upliftstudy.spec.loading import direction_of
 from upliftstudy.spec.where import Condition, Filters, Where, conditions
 
-SIGNIFICANT_DIGITS = 12
 DEPENDENT_NOTE = (
     "These instances share people and outcomes, so they are not independent and the interval is too narrow. "
     "A design_effect claim shows how much that matters."
 )
-
-
-def cell(total: pl.Expr, count: pl.Expr) -> pl.Expr:
-    """A mean, rounded so that the order of a sum cannot break a tie; null if there is nothing to average."""
-    return (total / count).fill_nan(None).round_sig_figs(SIGNIFICANT_DIGITS)
 
 
 def require_direction(metric: str, declared: Mapping[str, Direction]) -> Direction:
@@ -98,17 +92,26 @@ class Scope:
 
     def cells(self, **metrics: str) -> pl.DataFrame:
         """The models that have all these metrics in an instance, with each metric turned so that higher is better."""
-        selection = self.select(ranked=True)
-        frames = [
-            self.sums(metric, ranked=True).select(
-                "instance", "model", (cell(pl.col("total"), pl.col("count")) * self.sign(metric)).alias(name)
-            )
-            for name, metric in metrics.items()
-        ]
+        return self._side_by_side("value", metrics)
+
+    def ranks(self, **metrics: str) -> pl.DataFrame:
+        """The same, as ranks within each instance that are centred on 0."""
+        return self._side_by_side("rank", metrics)
+
+    def _side_by_side(self, column: str, metrics: dict[str, str]) -> pl.DataFrame:
+        selection, keys, frames = self.select(ranked=True), ["instance", "model"], []
+        for name, metric in metrics.items():
+            self.sums(metric, ranked=True)  # For its notes.
+            found = self.reader.cells(self.filters, self.reader.table.metric(metric))
+            frames.append(found.select(*keys, (pl.col(column) * self.sign(metric)).alias(name)))
         cells = frames[0]
-        for frame in frames[1:]:
-            cells = cells.join(frame, on=["instance", "model"], maintain_order="left")
-        cells = cells.drop_nulls()
+        if all(frame[keys].equals(cells[keys]) for frame in frames[1:]):
+            # The usual case: no model lacks a metric, so the ranks that other claims computed still hold.
+            cells = cells.with_columns(frame.to_series(-1) for frame in frames)
+        else:
+            for frame in frames[1:]:
+                cells = cells.join(frame, on=keys, maintain_order="left")
+            cells = cells.with_columns(centred_rank(pl.col(*metrics))) if column == "rank" else cells
         if (lacking := selection.instances * len(selection.models) - cells.height) > 0:
             self.note(f"Left out {counted(lacking, 'cell')} where a model lacks a metric in an instance.")
         return cells

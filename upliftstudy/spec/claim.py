@@ -117,7 +117,7 @@ class Claim(Strict):
     unit: Name | None = Field(None, description="What is resampled: instance, or a column that is constant within one.")
     summary: Summary = "mean"
     where: Where = {}
-    interval: Interval = Interval.model_construct()
+    interval: Interval = Field(default_factory=Interval.model_construct)
     expect: Expect | None = None
     reported: Reported | None = None
     group: Name | None = Field(None, description="Claims of one group get intervals that hold together.")

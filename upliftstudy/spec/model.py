@@ -48,7 +48,7 @@ class Data(PeopleColumns):
     path: Annotated[list[FileName], BeforeValidator(as_list, json_schema_input_type=str | list[str])] = Field(
         [], description="A file, folder or glob, or a list of them, relative to the spec."
     )
-    columns: Columns = Columns.model_construct()
+    columns: Columns = Field(default_factory=Columns.model_construct)
     where: Where = {}
     predictions: FileName | None = Field(None, description="A file with one row per person.")
     treatment: Name | None = None
@@ -62,7 +62,8 @@ class Data(PeopleColumns):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        given = {name for name, value in self if value != type(self).model_fields[name].default}
+        fields = type(self).model_fields
+        given = {name for name, value in self if value != fields[name].get_default(call_default_factory=True)}
         for_tables = given & {"path", "columns"}
         for_holdout = given - {"path", "columns", "where"}
         if for_tables and for_holdout:
@@ -86,7 +87,7 @@ class Spec(Strict):
     version: Literal[1] = Field(description='Start the spec with "version: 1".')
     title: Prose | None = None
     description: Prose | None = Field(None, description="A paragraph that reports print under the title.")
-    data: Data = Data.model_construct()
+    data: Data = Field(default_factory=Data.model_construct)
     metrics: dict[Name, Direction] = Field({}, description="Which way each metric that is not built in is better.")
     seed: Seed = 0
     claims: list[Claim]

@@ -20,19 +20,15 @@ class _TwoMetrics(PerInstance):
     metric: Name
     reference: Name
 
-    def ranks(self, scope: Scope, fewest: int) -> pl.DataFrame:
-        """Ranks within each instance that has enough models, centred on 0."""
-        cells = scope.cells(**{field: getattr(self, field) for field in self.metric_fields})
-        size = pl.len().over("instance")
-        centred = pl.col(self.metric_fields).rank().over("instance") - (size + 1) / 2
-        return cells.filter(size >= fewest).with_columns(centred)
+    def ranks(self, scope: Scope) -> pl.DataFrame:
+        return scope.ranks(**{field: getattr(self, field) for field in self.metric_fields})
 
 
 class _Correlated(_TwoMetrics):
     min_models: Annotated[Whole, Field(ge=2, le=1_000_000)] = 4
 
     def correlated(self, scope: Scope, value: pl.Expr) -> pl.DataFrame:
-        values = self.ranks(scope, self.min_models).group_by("instance").agg(value=value)
+        values = self.ranks(scope).group_by("instance").agg(value=pl.when(pl.len() >= self.min_models).then(value))
         return scope.counted_values(values, f"have fewer than {self.min_models} models, or a constant column")
 
 
@@ -93,7 +89,7 @@ class Concordance(_TwoMetrics):
     kind: Literal["concordance"] = "concordance"
 
     def values(self, scope: Scope) -> pl.DataFrame:
-        ranks = self.ranks(scope, 2)
+        ranks = self.ranks(scope)
         if (ranks.group_by("instance").len()["len"].cast(pl.Float64) ** 2).sum() > 2 * MAX_PAIRS:
             raise InputError(
                 f"there are more than {MAX_PAIRS:,} pairs of models. Use kind alignment, which needs none."
@@ -123,7 +119,7 @@ class WinnerAgreement(_TwoMetrics):
 
     def values(self, scope: Scope) -> pl.DataFrame:
         wins, deserves = (pl.col(name) == pl.col(name).max() for name in self.metric_fields)
-        values = self.ranks(scope, 2).group_by("instance").agg(value=(~wins | deserves).all())
+        values = self.ranks(scope).group_by("instance").agg(value=pl.when(pl.len() > 1).then((~wins | deserves).all()))
         return scope.counted_values(values, "have fewer than 2 models")
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:

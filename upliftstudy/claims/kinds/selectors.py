@@ -5,7 +5,8 @@ from typing import ClassVar, Literal
 import polars as pl
 
 from upliftstudy.claims.kinds.base import PerInstance
-from upliftstudy.claims.scope import Scope, cell
+from upliftstudy.claims.reader import cell
+from upliftstudy.claims.scope import Scope
 from upliftstudy.errors import InputError, counted
 from upliftstudy.spec.base import Name
 
