@@ -155,12 +155,8 @@ def _by_simulation(
         if pilot:
             units = statistic.future(pilot, count, random)
         else:
-            values = (
-                (random.random(count) < assumed.mean) * 1.0
-                if binary
-                else random.normal(assumed.mean, assumed.sd, count)
-            )
-            units = Units(pl.Series(np.arange(count)), {"value": values})
+            drawn = random.random(count) < assumed.mean if binary else random.normal(assumed.mean, assumed.sd, count)
+            units = Units(pl.Series(np.arange(count)), {"value": np.asarray(drawn, np.float64)})
         if rho and not binary:
             # What correlated units share moves them all at once, and does not show in their spread.
             return replace(units, columns={"value": np.asarray(units.first + random.normal(0, shared_sd), np.float64)})
