@@ -4,6 +4,7 @@ import itertools
 import os
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,9 @@ def trial(rows=3000, seed=0):
             "store": random.integers(60, size=rows),
         }
     )
+
+
+needs_causalml = pytest.mark.skipif(not find_spec("causalml"), reason="CausalML is not installed with this Python")
 
 
 def needs_data(name):

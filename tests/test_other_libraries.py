@@ -8,7 +8,7 @@ from pytest import approx
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 
-from tests.helpers import trial
+from tests.helpers import needs_causalml, trial
 from upliftstudy import InputError, metrics
 
 N = 2000
@@ -23,6 +23,7 @@ def arrays():
     return score, t, y
 
 
+@needs_causalml
 def test_causalml(arrays):
     from causalml.metrics import auuc_score, qini_score
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from upliftstudy.errors import InputError
 
 _MODULES = {
-    "bench": ("sklearn", "joblib", "cloudpickle", "pooch", "lightgbm", "xgboost", "econml", "causalml"),
+    "bench": ("sklearn", "joblib", "cloudpickle", "pooch", "lightgbm", "xgboost", "econml"),
     "cluster": ("distributed",),
 }
 

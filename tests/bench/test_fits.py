@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
+from tests.helpers import needs_causalml
 from tests.perf.plain_loop import plain_fold
 from upliftstudy.bench import boosters
 from upliftstudy.bench.cells import Cell, Workbench
@@ -41,7 +42,7 @@ def predict(fold, model, base="lightgbm", tuning=None, bench=None):
 def test_every_estimator_finds_a_plain_effect_with_the_right_sign(base):
     split = first_split(instance())
     bench, helped = Workbench(split.for_worker()), split.instance.sample.effect[split.held_out] > 0
-    for model in ESTIMATORS:
+    for model in (name for name, estimator in ESTIMATORS.items() if not estimator.missing_library):
         scores = predict(None, model, base, bench=bench)
         assert np.median(scores[helped]) - np.median(scores[~helped]) > 0.35, model
 
@@ -77,7 +78,7 @@ def test_fewer_trees_are_a_prefix_and_every_searched_setting_matters(base):
         assert (fit(shared, **{name: values[0]}) != fit(shared, **{name: values[-1]})).any(), name
 
 
-@pytest.mark.parametrize("model", ["propensity", "x_learner", "uplift_rf_kl"])
+@pytest.mark.parametrize("model", ["propensity", "x_learner", pytest.param("uplift_rf_kl", marks=needs_causalml)])
 def test_poisoning_the_held_out_rows_changes_no_fit(model):
     clean = instance(240)
     features = clean.features.with_columns(

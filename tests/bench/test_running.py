@@ -1,4 +1,5 @@
 import json
+import sys
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -151,6 +152,11 @@ def test_a_model_with_an_unclear_fit_and_a_second_study_in_one_folder_are_refuse
 def test_without_the_extra_run_names_it(cli, monkeypatch):
     monkeypatch.setattr("upliftstudy.extras.find_spec", lambda _: None)
     cli("run", write_study()).refuses("upliftstudy[bench]")
+
+
+def test_an_estimator_whose_library_is_missing_names_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "causalml", None)
+    cli("run", write_study(models=["two_model", "uplift_rf_kl"])).refuses("uplift_rf_kl", "pip install causalml")
 
 
 def test_the_rotation_calibrates_on_the_other_repeats_and_yardsticks_stay_fixed():

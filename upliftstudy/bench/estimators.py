@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -51,6 +52,11 @@ class Estimator:
     search: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     revision: str = "1"
     """Must change whenever the predictions would, so that cached cells are not reused."""
+
+    @property
+    def missing_library(self) -> str | None:
+        libraries = (module.partition(".")[0] for module in self.modules)
+        return next((library for library in libraries if find_spec(library) is None), None)
 
 
 def _s_learner(train: Training, rows: Floats) -> Floats:

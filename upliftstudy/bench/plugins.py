@@ -29,6 +29,8 @@ def find_estimators(names: Sequence[str], own: Mapping[str, Any]) -> dict[str, E
             found[name] = adapted(name, own[name])
         elif name in ESTIMATORS:
             found[name] = ESTIMATORS[name]
+            if library := found[name].missing_library:
+                raise InputError(f'"{name}" needs {library}, which is not installed. Run: pip install {library}')
         elif name in installed.names:
             try:
                 model = installed[name].load()

@@ -13,7 +13,7 @@ from upliftstudy.report.words import LEVELS, Worded
 # A tabular cannot break across pages, so a long spec becomes several.
 ROWS_PER_TABLE = 6
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
-_WIDTHS = (0.34, 0.24, 0.12, 0.18)
+_WIDTHS = (0.30, 0.31, 0.10, 0.17)
 
 
 def latex_macros(findings: Findings) -> str:
