@@ -129,6 +129,22 @@ def test_profit_at_a_budget_and_at_a_threshold():
     assert compare(goal="threshold", cost=5).verdict["threshold"] is None
 
 
+def test_a_policy_that_is_shown_to_lose_is_not_shipped(cli):
+    trial().write_csv("p.csv")
+    options = ("--goal", "budget", "--at", 20, "--value", 10, "--cost", 9, "--replicates", 200, "--format", "json")
+    verdict = cli("compare", "p.csv", *FLAGS, *options).json["verdict"]
+    assert verdict["profit"]["conf_high"] < 0 < verdict["lead_over_random"]["conf_low"]
+    assert (verdict["model"], verdict["leader"]) == (None, "good")
+    assert "ship nothing" in verdict["text"]
+
+
+def test_people_listed_in_each_repeat_get_a_warning_unless_they_are_the_clusters(cli):
+    trial(500).with_row_index("row").join(pl.DataFrame({"repeat": [0, 1]}), how="cross").write_csv("p.csv")
+    command = ("compare", "p.csv", *FLAGS, "--replicates", 100, "--format", "json")
+    assert "--cluster row" in cli(*command).json["warnings"][0]
+    assert not cli(*command, "--cluster", "row").json["warnings"]
+
+
 def test_the_printed_threshold_treats_the_rows_that_it_claims():
     table = trial().with_columns(good=pl.when(pl.col("tau") > 0.2).then(0.4567896).otherwise(0.45671))
     verdict = compare(table, goal="threshold", cost=0.2).verdict

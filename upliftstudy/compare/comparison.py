@@ -123,7 +123,7 @@ def _decide(goal: Goal, metric: str, tallies: dict[str, Tally], models: list[str
     profit = None if goal.name == "ranking" else simultaneous(tally, settings)[leader]
     if profit and goal.name == "budget":
         profit = profit.mapped(lambda uplift: goal.percent / 100 * (goal.value * uplift - goal.cost))
-    chosen = models[leader] if beating else None
-    return Decision(
-        goal, metric, chosen, models[leader], [models[i] for i in ranked if i in close], leads[leader], profit
+    decision = Decision(
+        goal, metric, None, models[leader], [models[i] for i in ranked if i in close], leads[leader], profit
     )
+    return replace(decision, model=decision.leader) if beating and not decision.loses else decision

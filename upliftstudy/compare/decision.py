@@ -47,7 +47,7 @@ class Decision:
     goal: Goal
     metric: str
     model: str | None
-    """The best of the models that beat random targeting, if any does."""
+    """The best of the models that beat random targeting, if any does and using it is not shown to lose."""
     leader: str | None
     """That model, or else the one with the best estimate."""
     contenders: list[str]
@@ -57,6 +57,11 @@ class Decision:
     over_everyone: Estimate | None = None
     threshold: float | None = None
     share_treated: float | None = None
+
+    @property
+    def loses(self) -> bool:
+        """Whether the leader's policy is shown to be worse than treating no one."""
+        return bool(self.profit and self.profit.bounds and self.profit.bounds[1] < 0)
 
 
 def simultaneous(tally: Tally, settings: Settings) -> list[Estimate]:

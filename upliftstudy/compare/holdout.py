@@ -64,6 +64,11 @@ def read_holdout(
     clusters = None
     if cluster:
         clusters = as_labels(people.keys(cluster)).rank("dense").to_numpy().astype(np.intp) - 1
+    elif table.find("row") and table.find("repeat") and people.kept(table.series("repeat")).n_unique() > 1:
+        notes.append(
+            'The columns "row" and "repeat" suggest that each person is listed once in each repeat. If so, these '
+            'intervals are too narrow: resample by "row" (--cluster row).'
+        )
     holdout = Holdout(columns, sample, ties, clusters, notes)
     if model:
         holdout = _widened(holdout, as_labels(people.keys(model)))

@@ -26,8 +26,11 @@ def verdict_sentences(compared: Compared) -> list[str]:
     purpose = {"ranking": "For ranking", "budget": f"At a budget of {goal.percent:g}%", "threshold": "With a threshold"}
     rivals = [model for model in decision.contenders if model != leader]
     deciding = compared.metrics[decision.metric]
-    if decision.model is None:
-        opening = f"No model beats random targeting. {purpose[goal.name]}, the best estimate is that of {leader}."
+    if decision.loses:
+        opening = f"{purpose[goal.name]}, ship nothing: even with {leader}, treating no one is better."
+    elif decision.model is None:
+        finding = "No model beats" if decision.lead.bounds else "These data cannot show whether a model beats"
+        opening = f"{finding} random targeting. {purpose[goal.name]}, the best estimate is that of {leader}."
     elif rivals:
         opening = f"{purpose[goal.name]}, ship {leader}, though it cannot be told from {', '.join(rivals)}."
     else:
