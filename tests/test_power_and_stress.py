@@ -102,3 +102,19 @@ def test_of_very_many_units_stress_drops_the_extreme_ones(cli):
     name = write_spec(claim(MEAN, interval={"method": "t", "replicates": 100}), table=per_instance(values))
     stress = cli("check", name, "--stress", "--format", "json").json["claims"][0]["details"]["stress"]
     assert stress["units"] == {"tried": 300, "of": 1000, "flips": {"d0999": "supported"}}
+
+
+def test_a_trial_that_leaves_no_interval_is_no_flip(cli):
+    name = write_spec(claim(MEAN), table=per_instance([10.0, 10.1, 10.3]))
+    stress = cli("check", name, "--stress", "--format", "json").json["claims"][0]["details"]["stress"]
+    assert (stress["units"], stress["fragile"]) == ({"tried": 0, "of": 3, "flips": {}}, False)
+    assert "could not be tried" in cli("check", name, "--stress", "--format", "markdown").out
+
+
+def test_power_finds_the_few_sizes_at_which_a_value_is_covered(cli):
+    name = write_spec(claim(MEAN, interval={"method": "t"}, expect={"covers": 0, "max_width": 1}), data=LATER)
+    sizes = [word for size in range(3, 200) for word in ("--units", size)]
+    chances, found = power(cli, name, "--mean", 0.17, "--sd", 0.9, *sizes)
+    assert found["n_for_80"] == min(size for size, chance in chances.items() if chance >= 0.8)
+    assert found["n_for_90"] is None
+    assert chances[199] < 0.5

@@ -30,6 +30,7 @@ STUDIES = 1000
 SIMULATED_REPLICATES = 2000
 MOST_SIMULATED_UNITS = 2000
 MOST_UNITS = 1_000_000_000
+COVERS_NOTE = "Unless the truth is exactly the value to cover, the chance falls again with enough units."
 
 
 @dataclass(frozen=True)
@@ -112,11 +113,13 @@ def _power(
     if max(sizes, default=0) > most:
         raise InputError(f'claim "{claim.id}": power is simulated up to {most:,} units. Beyond that, use method t.')
     how = "normal theory" if by_formula else f"{STUDIES:,} simulated studies"
+    peaks = claim.expect.covers is not None
     return replace(
         result,
+        notes=[*result.notes, *([COVERS_NOTE] if peaks else [])],
         basis=f"{result.basis}; {how}",
         chances={size: chance(size) for size in sorted(set(sizes or DEFAULT_SIZES))},
-        needed={target: units_needed(chance, target, most, exact=by_formula) for target in TARGETS},
+        needed={target: units_needed(chance, target, most, by_formula, peaks) for target in TARGETS},
         searched_to=most,
     )
 

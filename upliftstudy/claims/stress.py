@@ -34,9 +34,10 @@ def stress(
     passes = weigh(declared, expect) == "supported"
 
     def trial(total: int, estimates: dict[str, Estimate]) -> dict[str, Any]:
-        evidence = {name: weigh(estimate, expect) for name, estimate in estimates.items()}
+        # A trial that leaves nothing to judge, such as too few models to rank, says nothing of the verdict.
+        evidence = {name: weigh(estimate, expect) for name, estimate in estimates.items() if estimate.bounds}
         flips = {name: found for name, found in evidence.items() if (found == "supported") != passes}
-        return {"tried": len(estimates), "of": total, "flips": flips}
+        return {"tried": len(evidence), "of": total, "flips": flips}
 
     def without(model: str) -> Estimate:
         try:

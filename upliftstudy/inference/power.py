@@ -1,5 +1,6 @@
 """Power under normal theory, and the search for a number of units."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from upliftstudy.inference.interval import MIN_UNITS
 
 NODES = 4000
+PAST_THE_PEAK = 0.1
 
 
 def normal_theory_power(
@@ -24,14 +26,21 @@ def normal_theory_power(
     return float(np.maximum(inside, 0).mean())
 
 
-def units_needed(chance: Callable[[int], float], target: float, most: int, exact: bool) -> int | None:
-    """The fewest units that reach the target: exactly, or to within 3% where each try is a simulation."""
-    low, high = MIN_UNITS - 1, 5
-    while chance(high) < target:
-        if high >= most:
+def units_needed(
+    chance: Callable[[int], float], target: float, most: int, exact: bool, peaks: bool = False
+) -> int | None:
+    """The fewest units that reach the target: exactly, or to within 3% where each try is a simulation.
+
+    If the chance `peaks` and then falls, a long stride could step over the only sizes that reach the target.
+    """
+    low, high, best = MIN_UNITS - 1, MIN_UNITS if peaks else 5, 0.0
+    while (found := chance(high)) < target:
+        best = max(best, found)
+        if high >= most or (peaks and found < best - PAST_THE_PEAK):
             return None
         # Far from the target, longer strides save simulations.
-        low, high = high, min(most, high * (4 if chance(high) < target / 3 else 2))
+        strides = (1.5, 1.05) if peaks else (4, 2)
+        low, high = high, min(most, math.ceil(high * strides[found >= target / 3]))
     while high - low > (1 if exact else max(1, 0.03 * high)):
         middle = (low + high) // 2
         low, high = (low, middle) if chance(middle) >= target else (middle, high)

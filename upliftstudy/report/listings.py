@@ -54,8 +54,8 @@ def power_lines(results: Sequence[Power]) -> Iterator[Text]:
         yield paragraph(
             f"{power.id}: expected {power.expect}; {power.method} interval; unit: {power.unit}", style="bold"
         )
-        yield paragraph(f"From {power.basis}.", 2)
         if power.chances:
+            yield paragraph(f"From {power.basis}.", 2)
             sizes, chances = (
                 [f"{size:,}" for size in power.chances],
                 [f"{chance:.0%}" for chance in power.chances.values()],

@@ -129,7 +129,7 @@ class Worded:
         if not stress:
             return []
         trials = {"units": "Dropping a unit", "models": "Dropping a model", "methods": "Another interval method"}
-        lines = [_flips(action, stress[name]) for name, action in trials.items() if stress[name]["tried"]]
+        lines = [_flips(action, stress[name]) for name, action in trials.items() if stress[name]["of"]]
         rho = stress["breakdown_rho"]
         return lines + ([_breakdown(rho, None)] if rho is not None and "rho" not in self.finding.details else [])
 
@@ -173,6 +173,8 @@ def _flips(action: str, trial: dict[str, Any]) -> str:
         trial["flips"],
         f"{trial['tried']:,}" + (f" tried of {trial['of']:,}" if trial["of"] > trial["tried"] else ""),
     )
+    if not trial["tried"]:
+        return f"{action} leaves the claim with no interval, so it could not be tried."
     if not flips:
         return f"{action} never flips the verdict (0 of {among})."
     named = [f"{name} ({evidence.replace('_', ' ')})" for name, evidence in list(flips.items())[:6]]
