@@ -4,7 +4,7 @@ import polars as pl
 from pytest import approx
 from scipy.stats import rankdata
 
-from tests.helpers import ROOT, results
+from tests.helpers import ROOT, results, trial
 
 
 def board(cli, *arguments):
@@ -29,7 +29,7 @@ def test_ranks_intervals_and_unfinished_cells(cli):
 def test_each_family_has_its_proper_objective_and_studies_stay_apart(cli):
     names = ("ihdp", "ihdp_xgboost", "jobs", "hillstrom")
     rows = board(cli, *(ROOT / "studies" / name for name in names), "--plot", "cd.svg")
-    expected = dict(zip(names, ("sqrt_pehe", "sqrt_pehe", "policy_risk", "qini"), strict=True))
+    expected = dict(zip(names, ("sqrt_pehe", "sqrt_pehe", "policy_risk", "qini_weighted"), strict=True))
     assert {row["study"]: row["metric"] for row in rows} == expected
     assert {row["conf_low"] for row in rows if row["study"] == "hillstrom"} == {None}
     assert "critical difference" in Path("cd.svg").read_text("utf-8")
@@ -51,3 +51,32 @@ def test_foreign_tables_and_formats(cli):
         assert cli("leaderboard", *options, "--better", "higher", "--output", name).status == 0
     assert "| model |" in Path("board.md").read_text()
     assert pl.read_csv("board.csv")["metric"].to_list() == ["mine"] * 5
+
+
+def test_a_trial_with_a_known_propensity_is_ranked_by_the_weighted_metric(cli):
+    Path("t.csv").write_text("instance,model,design,qini,qini_weighted\ni,A,randomized,9,1\ni,B,randomized,2,3\n")
+    assert [row["model"] for row in board(cli, "t.csv")] == ["B", "A"]
+
+
+def test_scores_that_only_rank_are_not_judged_by_policy_risk(cli):
+    trial(300).with_columns(instance=pl.col("store") % 3).write_csv("p.csv")
+    cli(
+        "score",
+        "p.csv",
+        "--treatment",
+        "t",
+        "--outcome",
+        "y",
+        "--score",
+        "good",
+        "--by",
+        "instance",
+        "--output",
+        "t.csv",
+    )
+    assert board(cli, "t.csv")[0]["metric"] == "qini"
+
+
+def test_a_cell_with_two_stages_counts_once(cli):
+    Path("t.csv").write_text("instance,model,stage,status,qini\ni,A,select,timeout,\ni,A,evaluate,timeout,\ni,B,,,1\n")
+    assert [row["timeout"] for row in board(cli, "t.csv")] == [0, 1]

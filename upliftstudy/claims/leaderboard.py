@@ -73,12 +73,9 @@ def _objective(scope: Scope) -> str:
 
     design = set(table.labels("design").gather(rows)) if table.find("design") else set()
     ranking = "qini" if has("policy_risk") or not has("auuc_gain") else "auuc_gain"
-    options = [
-        "sqrt_pehe",
-        *(["policy_risk"] if design <= {"mixed", None} else []),
-        *([f"{ranking}_weighted"] if design - {"randomized"} else []),
-        ranking,
-    ]
+    # We give every binary outcome a policy risk, even where scores only rank. Others give it when they mean it.
+    by_risk = "mixed" in design or has("qini_randomized") or not (table.scored_here or design - {None})
+    options = ["sqrt_pehe", *(["policy_risk"] if by_risk else []), f"{ranking}_weighted", ranking]
     if found := next(filter(has, options), None) or (rows.is_empty() and ranking):
         return found
     raise InputError(f"{table.name} has none of sqrt_pehe, policy_risk and qini. Name the objective with --metric.")
@@ -97,7 +94,8 @@ def _board(scope: Scope, family: str, study: str, metric: str | None) -> Board:
     ranks = dict(ranked.group_by("model").agg(pl.col("value").mean()).iter_rows())
     keys = table.keys.filter(*(table.keeps(*rule) for rule in scope.filters)) if scope.filters else table.keys
     status = pl.col("status").cast(pl.String).str.extract("^(ok$|skipped|timeout)").fill_null("error")
-    counts = {(model, kind): count for model, kind, count in keys.group_by("model", status).len().iter_rows()}
+    judged = keys.filter(pl.col("stage").cast(pl.String) == "evaluate")
+    counts = {(model, kind): count for model, kind, count in judged.group_by("model", status).len().iter_rows()}
     entries = []
     for model in selection.models:
         values = np.empty(0)
@@ -115,9 +113,14 @@ def _board(scope: Scope, family: str, study: str, metric: str | None) -> Board:
         difference = float(studentized_range.ppf(0.95, count, np.inf) * np.sqrt(count * (count + 1) / (12 * instances)))
     notes = [DEPENDENT_NOTE] if selection.dependent else []
     if instances < 3:
-        notes.append("There are too few instances for intervals. To resample people, use compare on the predictions.")
+        notes.append(
+            "There are too few instances for intervals. To resample people, run the study with --export-predictions, "
+            "and give that file to compare with --model model --cluster row."
+        )
+    elif len(table.roles["instance"]) > 1:
+        notes.append("Instances that share a part of their name may be dependent, which makes intervals too narrow.")
     if any(entry.mean_rank is None and entry.n_units for entry in entries):
-        notes.append("Yardsticks, and models that lack a result in some instance, have no mean rank.")
+        notes.append("Yardsticks, and models that lack a result in some instance, have no mean rank, and come last.")
     if any(entry.estimate is None and entry.n_units for entry in entries):
         notes.append("A model with an infinite value has a rank, but no mean.")
     return Board(family, study, metric, better, instances, entries, difference, notes)

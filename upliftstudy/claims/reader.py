@@ -101,7 +101,8 @@ class Reader:
             return f"{opening} No column of labels tells them apart: remove the duplicate rows, or a file listed twice."
         return (
             f"{opening} They differ in {listing(sorted(telling, key=telling.__getitem__), 6)}. Choose among them with "
-            '"where", or give that column a role under "data.columns", so that they are not averaged by accident.'
+            '"where", or give that column a role under "data.columns" (for a leaderboard, --column), so that they '
+            "are not averaged by accident."
         )
 
     def _sums(self, filters: Filters, candidates_only: bool, metric: str, stage: str, by_repeat: bool) -> pl.DataFrame:

@@ -32,7 +32,8 @@ class ResultTable(Stack):
             if role not in self.roles:
                 raise InputError(
                     f'{self.name} has no "{role}" column. Say which plays that role, as in '
-                    f'"columns: {{{role}: NAME}}" under data. Its columns are {listing(self.columns, 20)}.'
+                    f'"columns: {{{role}: NAME}}" under data, or for a leaderboard --column {role}=NAME. '
+                    f"Its columns are {listing(self.columns, 20)}."
                 )
         if self.find(VERSION_COLUMN) and (self.numbers(VERSION_COLUMN) > TABLE_VERSION).any():
             raise InputError(f"{self.name} has a table version after {TABLE_VERSION}, and needs a newer upliftstudy.")
