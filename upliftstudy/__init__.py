@@ -4,6 +4,7 @@ Only the names in `__all__`, here and in `upliftstudy.metrics` and `upliftstudy.
 """
 
 import os
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,7 +49,7 @@ def run(
 
     `study` is the path of a `study.yaml`, beside which the table is also stored, or the same keys as a mapping.
     `data` is a frame to use for the study's `data.path`. `models` adds your own by name: any object with
-    `fit(X, treatment, y)` and a `predict(X)` that returns uplift.
+    `fit(X, treatment, y)` and a `predict(X)` that returns uplift. Failed cells are rows, and a warning.
 
     >>> class FirstFeature:
     ...     def fit(self, X, treatment, y): pass
@@ -61,7 +62,11 @@ def run(
     require_extra("bench", "run")
     from upliftstudy.bench.running import Runner
 
-    return Runner(study, data, models).run(jobs, scheduler).table
+    runner = Runner(study, data, models)
+    finished = runner.run(jobs, scheduler)
+    for message in (*runner.data.notes, *finished.failures):
+        warnings.warn(message, stacklevel=2)
+    return finished.table
 
 
 __all__ = [

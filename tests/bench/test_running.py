@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 import threading
 from dataclasses import replace
@@ -68,6 +69,49 @@ def test_cells_are_reused_only_while_nothing_that_determines_them_changes(cli):
     assert new_fits(Linear("log", free_fits=1))[0] == 3
 
 
+def test_a_model_defined_in_a_script_reuses_its_cells_until_it_changes(cli):
+    script = """
+import sys, upliftstudy
+class Mine:
+    sign = int(sys.argv[1])
+    def fit(self, X, treatment, y): print("1 1", file=open("log", "a"), flush=True)
+    def predict(self, X): return self.sign * X[:, 0]
+upliftstudy.run("study.yaml", models={"mine": Mine()}, jobs=1)
+"""
+    write_study(**ONCE)
+    for sign, total in (("1", 3), ("1", 3), ("2", 6)):
+        subprocess.run([sys.executable, "-c", script, sign], check=True)
+        assert len(fits("log")) == total
+
+
+def test_renaming_the_data_changes_no_result(cli):
+    study = {"score_columns": ["good"], "data": OWN | {"cap": 200}}
+    tables = [upliftstudy.run(study, trial(300))]
+    for name in ("a.parquet", "b.parquet"):
+        trial(300).write_parquet(name)
+        tables.append(upliftstudy.run(study | {"data": study["data"] | {"path": name}}))
+    assert len({tuple(table["qini"]) for table in tables}) == 1
+
+
+def test_dates_are_numbers_and_other_text_with_many_values_must_be_declared():
+    table = trial(300).with_row_index("day").with_columns(pl.col("day").cast(pl.Date))
+
+    def matrix(day, **fields):
+        study = {"data": OWN | {"features": ["day"]} | fields}
+        return Runner(study, table.with_columns(day=day)).data.instances[0].matrix[:, 0].tolist()
+
+    assert matrix(pl.col("day").dt.to_string()) == matrix(pl.col("day")) == approx(range(300))
+    spelt = pl.col("day").dt.to_string("%d %B")
+    with pytest.raises(InputError, match=r'300 different values.*"categorical"'):
+        matrix(spelt)
+    assert len(set(matrix(spelt, categorical=["day"]))) == 300
+
+
+def test_the_true_effect_as_a_feature_gets_a_warning():
+    with pytest.warns(UserWarning, match="given the answer"):
+        upliftstudy.run({"data": OWN | {"features": ["tau"], "effect": "tau"}, "score_columns": ["tau"]}, trial(300))
+
+
 def test_results_do_not_depend_on_the_number_of_jobs():
     study = {"data": OWN | {"design": "confounded"}, "models": ["two_model"], **ONCE}
     one, two = (upliftstudy.run(study, trial(300), models={"m": Linear()}, jobs=jobs) for jobs in (1, 2))
@@ -77,9 +121,9 @@ def test_results_do_not_depend_on_the_number_of_jobs():
 
 def test_failed_cells_are_rows_and_the_study_goes_on():
     models = {how: Faulty(how) for how in ("raises", "hangs", "dies", "nan")} | {"fine": Linear()}
-    table = upliftstudy.run(
-        {"data": OWN, "time_budget": 3, "protocol": {"folds": 2, "repeats": 1}}, trial(200), models=models
-    )
+    study = {"data": OWN, "time_budget": 3, "protocol": {"folds": 2, "repeats": 1}}
+    with pytest.warns(UserWarning, match="failed in 2 rows"):
+        table = upliftstudy.run(study, trial(200), models=models)
     found = {model: (status, message) for model, status, message in table["model", "status", "message"].rows()}
     assert {model: status for model, (status, _) in found.items()} == dict.fromkeys(models, "error") | {
         "hangs": "timeout",
@@ -93,13 +137,28 @@ def test_failed_cells_are_rows_and_the_study_goes_on():
 def test_predictions_made_on_exported_folds_join_the_same_table(cli):
     assert cli("run", write_study(score_columns=["good"]), "--export-folds", "folds.csv").status == 0
     elsewhere = pl.read_csv("folds.csv").filter(part="predict").with_columns(model=pl.lit("mine"), score="good")
-    elsewhere.sample(fraction=1, shuffle=True, seed=0).write_csv("mine.csv")
+    elsewhere.sample(fraction=1, shuffle=True, seed=0).cast({"fold": pl.Float64}).write_csv("mine.csv")
     name = write_study(score_columns=["good"], predictions="mine.csv")
     assert cli("run", name, "--export-predictions", "all.parquet").status == 0
     mine, good = (pl.read_parquet("results.parquet").filter(model=model).drop("model") for model in ("mine", "good"))
     assert mine.equals(good)
     assert pl.read_parquet("all.parquet").height == 2 * 3 * 300
-    cli("run", write_study(predictions="mine.csv", seed=1)).refuses("exported folds")
+    cli("run", write_study(predictions="mine.csv", seed=1)).refuses("exported folds", "is missing")
+    cli("run", name, "--export-folds", "a.csv", "--export-predictions", "b.csv").refuses("fits nothing")
+
+
+def test_exports_keep_clashing_features_and_name_each_stage(cli):
+    name = write_study(
+        data=OWN | {"path": "trial.csv", "features": ["row", "feature_row"]},
+        score_columns=["row"],
+        protocol={"kind": "disjoint", "repeats": 1},
+    )
+    trial(300).rename({"good": "row", "noise": "feature_row"}).write_csv("trial.csv")
+    cli("run", name, "--export-folds", "folds.csv")
+    assert pl.read_csv("folds.csv").columns[-2:] == ["feature_feature_row", "feature_row"]
+    cli("run", name, "--export-predictions", "p.csv")
+    people = dict(pl.read_csv("p.csv").group_by("stage").agg(pl.col("row").n_unique()).rows())
+    assert people == {"select": 240, "evaluate": 60}
 
 
 def test_installed_packages_add_estimators_and_data_sets(cli, tmp_path, monkeypatch):

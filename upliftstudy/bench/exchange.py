@@ -11,6 +11,7 @@ from upliftstudy.bench.protocol import Split
 from upliftstudy.errors import InputError, listing
 from upliftstudy.metrics.sample import Indices
 from upliftstudy.tables.people import People
+from upliftstudy.tables.results import STAGES
 from upliftstudy.tables.table import Table, as_labels
 
 _FOLD = ("instance", "repeat", "fold")
@@ -28,6 +29,10 @@ def _people(split: Split, rows: Indices) -> pl.DataFrame:
     )
 
 
+def _unused(name: str, features: pl.DataFrame) -> str:
+    return _unused(f"feature_{name}", features) if name in features.columns else name
+
+
 def folds_table(splits: Sequence[Split], disjoint: bool) -> pl.DataFrame:
     frames = []
     for split in splits:
@@ -35,7 +40,9 @@ def folds_table(splits: Sequence[Split], disjoint: bool) -> pl.DataFrame:
         parts = np.repeat(["train", "predict"], [len(split.train), len(rows) - len(split.train)])
         frame = _people(split, rows).insert_column(4, pl.Series("part", parts))
         features = split.instance.features[rows]
-        frames.append(frame.hstack(features.rename({name: f"feature_{name}" for name in frame.columns}, strict=False)))
+        frames.append(
+            frame.hstack(features.rename({name: _unused(name, features) for name in frame.columns}, strict=False))
+        )
     return pl.concat(frames)
 
 
@@ -43,6 +50,8 @@ def predictions_table(outcomes: Outcomes, disjoint: bool) -> pl.DataFrame:
     frames = []
     for split, cells in outcomes.items():
         people = _people(split, _judged(split, disjoint))
+        if disjoint:
+            people = people.with_columns(stage=np.repeat(STAGES, [len(split.held_out), len(split.instance.test_rows)]))
         frames += [
             people.with_columns(model=pl.lit(model), score=cell.scores[: people.height])
             for model, cell in sorted(cells.items())
@@ -56,10 +65,12 @@ def predictions_table(outcomes: Outcomes, disjoint: bool) -> pl.DataFrame:
 def imported(table: Table, splits: Sequence[Split], disjoint: bool) -> Outcomes:
     """Predictions must cover exactly a fold's rows to predict: anything else was made on other folds."""
     people, names = People(table, None), {split.instance.name for split in splits}
-    needed = [name for name in (*_FOLD, "row", "model") if name != "instance" or len(names) > 1 or table.find(name)]
-    frame = pl.DataFrame({name: as_labels(people.keys(name)) for name in needed} | {"score": people.numbers("score")})
-    if "instance" not in needed:
-        frame = frame.with_columns(instance=pl.lit(min(names)))
+    frame = pl.DataFrame({name: as_labels(pl.Series(people.numbers(name))) for name in ("repeat", "fold", "row")})
+    frame = frame.with_columns(
+        instance=as_labels(people.keys("instance")) if len(names) > 1 or table.find("instance") else pl.lit(min(names)),
+        model=as_labels(people.keys("model")),
+        score=people.numbers("score"),
+    )
     groups = frame.partition_by(*_FOLD, "model", as_dict=True)
     models = frame["model"].unique().sort().to_list()
     outcomes: Outcomes = {split: {} for split in splits}
@@ -72,10 +83,12 @@ def imported(table: Table, splits: Sequence[Split], disjoint: bool) -> Outcomes:
                 continue
             scores = wanted.join(given, on="row", maintain_order="left")
             if not given.height == given["row"].n_unique() == scores.height == wanted.height:
+                absent = wanted.join(given, on="row", how="anti", maintain_order="left")["row"]
                 raise InputError(
                     f'{table.name}: model "{model}" has {given.height:,} rows for instance "{split.instance.name}", '
                     f"repeat {split.repeat}, fold {split.fold}. They must be exactly the {wanted.height:,} rows whose "
-                    'part is "predict" in the exported folds.'
+                    'part is "predict" in the exported folds'
+                    + (f", but row {absent[0]} is missing." if len(absent) else ".")
                 )
             outcomes[split][model] = Outcome("ok", scores["score"].to_numpy())
     if groups:

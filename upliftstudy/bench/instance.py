@@ -1,7 +1,7 @@
 """One realization or split of a data set, as the protocol sees it."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
@@ -30,6 +30,11 @@ class Instance:
     """An identifier for each row: the person, or the row's place in its file."""
     test: Flags | None = None
     """People that the data set sets aside. Only the disjoint protocol judges on them, and nothing is fitted on them."""
+    stream: str | None = None
+    """Seeds the instance in place of a name that may change, such as its file's."""
+
+    def random(self, seed: int, *labels: str | int) -> np.random.Generator:
+        return generator(seed, self.stream or self.name, *labels)
 
     @property
     def ids(self) -> Indices:
@@ -55,7 +60,9 @@ class Instance:
 
     def take(self, rows: Indices) -> "Instance":
         test = None if self.test is None else self.test[rows]
-        return Instance(self.name, self.features[rows], self.sample.take(rows), self.design, self.ids[rows], test)
+        return replace(
+            self, features=self.features[rows], sample=self.sample.take(rows), rows=self.ids[rows], test=test
+        )
 
 
 def numbered_features(matrix: Floats) -> pl.DataFrame:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import io
 import sys
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -9,6 +10,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from upliftstudy.bench.boosters import fingerprint
@@ -42,13 +44,22 @@ def find_estimators(names: Sequence[str], own: Mapping[str, Any]) -> dict[str, E
     return found
 
 
+class _SteadyPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Gives the same bytes in every process, for hashing only. cloudpickle tags a script's classes with a random id."""
+
+    def reducer_override(self, value: Any) -> Any:
+        reduced = super().reducer_override(value)
+        if isinstance(value, type) and reduced is not NotImplemented and len(reduced) > 2:
+            return type, (value.__qualname__, value.__bases__), reduced[2]
+        return reduced
+
+
 def adapted(name: str, model: Any, version: str = "") -> Estimator:
     """An object, or a class or function that makes one."""
-    import cloudpickle
-
     try:
         model = model() if isinstance(model, type) or inspect.isfunction(model) else model
-        pickled = cloudpickle.dumps(model)
+        pickled = io.BytesIO()
+        _SteadyPickler(pickled).dump(model)
     except Exception as error:
         raise InputError(f'model "{name}" cannot be made and sent to a worker: {error!r}') from error
     if not name or not all(callable(getattr(model, method, None)) for method in ("fit", "predict")):
@@ -62,7 +73,7 @@ def adapted(name: str, model: Any, version: str = "") -> Estimator:
     files = {getattr(sys.modules.get(kind.__module__), "__file__", None) for kind in type(model).__mro__}
     code = sorted(sha256(Path(file)) for file in files if file and Path(file).is_file())
     return Estimator(
-        partial(_fit_predict, model, keywords), boosted=False, revision=fingerprint(pickled, code, version)
+        partial(_fit_predict, model, keywords), boosted=False, revision=fingerprint(pickled.getvalue(), code, version)
     )
 
 

@@ -75,7 +75,7 @@ def assign_folds(sample: Sample, count: int, random: np.random.Generator) -> Ind
 def splits(instance: Instance, protocol: Protocol, seed: int) -> list[Split]:
     disjoint = protocol.kind == "disjoint"
     if disjoint and instance.test is None:
-        parts = assign_folds(instance.sample, SET_ASIDE_ONE_IN, generator(seed, instance.name, "test"))
+        parts = assign_folds(instance.sample, SET_ASIDE_ONE_IN, instance.random(seed, "test"))
         instance = replace(instance, test=parts == 0)
     rows = instance.working_rows
     working = instance.sample.take(rows)
@@ -86,9 +86,9 @@ def splits(instance: Instance, protocol: Protocol, seed: int) -> list[Split]:
         )
     result = []
     for repeat in range(protocol.repeats):
-        folds = assign_folds(working, protocol.folds, generator(seed, instance.name, "folds", repeat))
+        folds = assign_folds(working, protocol.folds, instance.random(seed, "folds", repeat))
         for fold in range(protocol.folds):
-            fit_seed = int(generator(seed, instance.name, "fit", repeat, fold).integers(2**31 - 1))
+            fit_seed = int(instance.random(seed, "fit", repeat, fold).integers(2**31 - 1))
             # A selector pools a repeat's folds, and one fold's selection rows are another's training rows.
             # So in the disjoint protocol each fit is a repeat of its own.
             label = (repeat * protocol.folds + fold, 0) if disjoint else (repeat, fold)

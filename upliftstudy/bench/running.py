@@ -25,7 +25,7 @@ from upliftstudy.bench.plugins import find_estimators
 from upliftstudy.bench.protocol import Split, splits
 from upliftstudy.bench.scoring import YARDSTICKS, Predicted, instance_rows
 from upliftstudy.bench.store import open_store
-from upliftstudy.errors import InputError, listing, suggestion
+from upliftstudy.errors import InputError, counted, listing, suggestion
 from upliftstudy.files import exclusively, write_files
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.progress import progress
@@ -36,12 +36,19 @@ from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.writing import stamped, table_bytes
 
 MAX_FOLDS = 200_000
+MOST_MESSAGES = 5
 
 
 @dataclass(frozen=True)
 class Finished:
     table: pl.DataFrame
     outcomes: Outcomes
+
+    @property
+    def failures(self) -> list[str]:
+        failed = self.table.filter(pl.col("status").is_in(["error", "timeout"]))
+        counts = failed.group_by("model", "message", maintain_order=True).len().head(MOST_MESSAGES)
+        return [f"{model} failed in {counted(count, 'row')}: {message}" for model, message, count in counts.rows()]
 
 
 class Runner:

@@ -21,8 +21,6 @@ from upliftstudy.spec.model import Columns
 from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.writing import csv_text, table_bytes
 
-MOST_MESSAGES = 5
-
 
 def run(
     study: Annotated[Path, typer.Argument(metavar="STUDY", help="A study.yaml, or its folder.")],
@@ -43,6 +41,8 @@ def run(
     from upliftstudy.bench.manifest import RESULTS
     from upliftstudy.bench.running import Runner
 
+    if export_folds and export_predictions:
+        raise InputError("--export-folds fits nothing, so give --export-predictions in a run of its own.")
     runner = Runner(study)
     kept = [runner.folder / name for name in (runner.study.data.path, runner.study.predictions, RESULTS) if name]
     for export in filter(None, (export_folds, export_predictions)):
@@ -63,11 +63,8 @@ def run(
         write_file(
             export_predictions, table_bytes(predictions_table(finished.outcomes, runner.disjoint), export_predictions)
         )
-    failed = finished.table.filter(pl.col("status").is_in(["error", "timeout"]))
-    for model, message, count in (
-        failed.group_by("model", "message", maintain_order=True).len().head(MOST_MESSAGES).rows()
-    ):
-        tell(f"warning: {model} failed in {counted(count, 'row')}: {message}")
+    for failure in finished.failures:
+        tell(f"warning: {failure}")
     statuses = ", ".join(
         f"{count:,} {name}" for name, count in finished.table["status"].value_counts().sort("status").rows()
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from upliftstudy.bench.instance import Instance, generator, strata
+from upliftstudy.bench.instance import Instance, strata
 from upliftstudy.errors import InputError
 from upliftstudy.metrics.sample import Sample
 
@@ -14,7 +14,7 @@ def capped(instance: Instance, cap: int, seed: int) -> Instance:
     size = len(instance.sample)
     if size <= cap:
         return instance
-    shuffled = generator(seed, instance.name, "cap").permutation(size)
+    shuffled = instance.random(seed, "cap").permutation(size)
     by_stratum = shuffled[np.argsort(strata(instance.sample)[shuffled], kind="stable")]
     return instance.take(np.sort(by_stratum[((np.arange(cap) + 0.5) * size / cap).astype(np.intp)]))
 
@@ -27,7 +27,7 @@ def rerandomize(instance: Instance, seed: int) -> Instance:
             "data.transform: rerandomize needs a continuous outcome, its mean without treatment (adjust) and the "
             "true effect (effect)."
         )
-    random = generator(seed, instance.name, "rerandomize")
+    random = instance.random(seed, "rerandomize")
     treated = random.random(len(old)) < old.treated_share
     outcome = old.adjust + treated * old.effect + random.standard_normal(len(old))
     sample = Sample(treated, outcome, np.full(len(old), old.treated_share), old.effect, old.adjust)
@@ -37,7 +37,7 @@ def rerandomize(instance: Instance, seed: int) -> Instance:
 def shuffle_treatment(instance: Instance, seed: int) -> Instance:
     """A placebo: shuffle treatment among the randomized people, so that no policy is better than another for them."""
     old = instance.sample
-    random = generator(seed, instance.name, "shuffle")
+    random = instance.random(seed, "shuffle")
     treated = old.treated.copy()
     propensity = None if old.propensity is None else old.propensity.copy()
     for part in (instance.working_rows, instance.test_rows):
