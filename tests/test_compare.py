@@ -4,16 +4,16 @@ import numpy as np
 import polars as pl
 import pytest
 from pytest import approx
+from scipy.sparse import random_array
 
 import upliftstudy
 from tests.helpers import TABLE_B, claim, spec, trial, write_spec
 from tests.simulations import holdouts as simulated
 from upliftstudy import InputError
-from upliftstudy.compare import resampling, threshold
+from upliftstudy.compare import draws, threshold
 from upliftstudy.compare.decision import Goal
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.probes import LEAD, metric_probe
-from upliftstudy.compare.resampling import draws
 from upliftstudy.metrics.catalog import all_metrics
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Sample
@@ -44,8 +44,9 @@ def test_a_replicate_equals_scoring_the_resampled_rows(digits, weighted):
     t, y, score, tau = (trial(19_000)[name].to_numpy() for name in ("t", "y", "good", "tau"))
     sample = Sample(t > 0, y * 1.0, 0.4 + tau / 3 if weighted else None, effect=tau)
     holdout = Holdout({"m": score.round(digits)}, sample)
-    probe, counts = metric_probe(holdout, ["m"], [30]), next(draws(19_000, 30, 0))
-    found, rows = probe.resampled(counts), [np.repeat(np.arange(19_000), drawn.astype(int)) for drawn in counts.T]
+    probe, counts = metric_probe(holdout, ["m"], [30]), next(draws.draws(19_000, 30, 0))
+    times = counts.of_group[counts.group_of_unit].astype(int)
+    found, rows = probe.resampled(counts), [np.repeat(np.arange(19_000), drawn) for drawn in times.T]
     slow = [all_metrics(Evaluation(holdout.scores["m"][drawn], sample.take(drawn)), [30]) for drawn in rows]
     for name in found.keys() - {"qini_interleaving"}:
         if not name.startswith(LEAD):
@@ -53,12 +54,18 @@ def test_a_replicate_equals_scoring_the_resampled_rows(digits, weighted):
             assert np.std(found[name][:, 0] - expected) < 0.25 * expected.std(), name
 
 
-def test_poisson_counts_give_the_same_intervals(monkeypatch):
+def test_random_groups_give_the_same_intervals(monkeypatch):
     usual = compare(replicates=2000).tidy()
-    monkeypatch.setattr(resampling, "POISSON_FROM", 0)
+    monkeypatch.setattr(draws, "MOST_UNGROUPED", 0)
     quick = compare(replicates=2000).tidy()
     widths = [(one["conf_high"] - one["conf_low"]).to_list() for one in (usual, quick)]
     assert widths[0] != widths[1] == approx(widths[0], rel=0.1)
+
+
+@pytest.mark.parametrize("density", [0.01, 1])
+def test_sums_over_groups_equal_sums_over_their_units(density):
+    terms, counts = random_array((3, 6000), density=density, format="csr", rng=0), next(draws.draws(6000, 7, 0))
+    assert counts.sum(terms) == approx(terms.toarray() @ counts.of_group[counts.group_of_unit])
 
 
 def test_a_cluster_drawn_twice_counts_twice():
@@ -66,7 +73,7 @@ def test_a_cluster_drawn_twice_counts_twice():
     probe = metric_probe(
         Holdout({"m": np.array([1.0, 4, 10])}, sample, clusters=np.arange(3)), ["m"], [], only="ate_error"
     )
-    assert probe.resampled(np.array([[2.0], [0], [1]]))["ate_error"].item() == approx(4)
+    assert probe.resampled(draws.Counts(np.array([[2.0], [0], [1]]), np.arange(3)))["ate_error"].item() == approx(4)
 
 
 def test_copying_rows_within_clusters_adds_no_certainty():
@@ -162,7 +169,7 @@ def test_no_cluster_judges_its_own_threshold():
     own = threshold.fold_of_unit(60)[store] == 0
     choices = [
         threshold.ThresholdRule(Holdout({"m": score}, Sample(t > 0, outcome), clusters=store), "m", 1, 0.2).choices(
-            np.ones((60, 1))
+            draws.Counts.once(60)
         )[0]
         for outcome in (y * 1.0, np.where(own, 100.0 * t, y))
     ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from upliftstudy.compare.draws import Counts
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.metrics.curve import Curve
 from upliftstudy.metrics.ranking import Ranking
@@ -29,16 +30,16 @@ class BlockSums:
             entries.append((blocks + 4 * count, np.ones(len(rows))))
         places, values = (np.concatenate(part) for part in zip(*entries, strict=True))
         columns = np.tile(holdout.unit_of_row[rows], len(entries))
-        self._matrix = csc_array(
-            (values, (places.astype(np.int32), columns.astype(np.int32))), shape=(5 * count, holdout.units)
-        )
+        entries_at = (places.astype(np.int32), columns.astype(np.int32))
+        # By columns first, which are short and so quick to sort.
+        self._matrix = csc_array((values, entries_at), shape=(5 * count, holdout.units)).tocsr()
         self._matrix.eliminate_zeros()
         self._weighted_to = None if weights is None else sample.treated_share
-        self._rows = len(rows)
+        self._rows, self._blocks = len(rows), count
 
-    def __call__(self, counts: Floats) -> Floats:
+    def __call__(self, counts: Counts) -> Floats:
         """An array of (the five sums) × replicates × blocks, scaled to the holdout's own number of rows."""
-        sums = (self._matrix @ counts).reshape(5, -1, counts.shape[1]).transpose(0, 2, 1).copy()
+        sums = counts.sum(self._matrix).reshape(5, self._blocks, -1).transpose(0, 2, 1).copy()
         if self._weighted_to is None:
             sums[4] = sums[0] + sums[1]
         # Clusters differ in size, and Qini grows with the rows, which is not uncertainty about the model.
@@ -67,9 +68,8 @@ class RowMeans:
             self._terms.append(csr_array(np.bincount(self._unit_of_row, term)[None]))
         return place
 
-    def __call__(self, counts: Floats) -> Floats:
-        # Sparse products, because a dense one would start BLAS threads that compete with ours.
-        sums = np.concatenate([term @ counts for term in self._terms])
+    def __call__(self, counts: Counts) -> Floats:
+        sums = np.concatenate([counts.sum(term) for term in self._terms])
         return np.asarray(sums / sums[0])
 
 
@@ -99,7 +99,7 @@ class ResampledCurve:
         )
         self._between = None if len(cuts) == len(depths) else np.interp(depths, cuts, np.arange(len(cuts)))
 
-    def __call__(self, counts: Floats) -> Curve:
+    def __call__(self, counts: Counts) -> Curve:
         totals = running(self._sums(counts))
         if self._between is not None:
             below, above = (totals[..., side(self._between).astype(np.intp)] for side in (np.floor, np.ceil))

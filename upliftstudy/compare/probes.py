@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from upliftstudy.compare.blocks import ResampledCurve, RowMeans
+from upliftstudy.compare.draws import Counts
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.resampling import Probe
 from upliftstudy.metrics.catalog import METRICS, CurveMetric, ScoreMetric, curve_columns
@@ -43,7 +44,7 @@ def metric_probe(
     means = RowMeans(holdout)
     prepared = [_Model(holdout, name, columns, others, means, plots) for name in models]
 
-    def resampled(counts: Floats) -> dict[str, Floats]:
+    def resampled(counts: Counts) -> dict[str, Floats]:
         terms = means(counts)
         return _together([model.resampled(counts, terms) for model in prepared])
 
@@ -86,7 +87,7 @@ class _Model:
             if metric.resampled
         }
 
-    def resampled(self, counts: Floats, means: Floats) -> _Vectors:
+    def resampled(self, counts: Counts, means: Floats) -> _Vectors:
         found = self._read(lambda form: self._curves[form](counts))
         found.metrics |= {name: finish(means[places]) for name, (finish, places) in self._from_means.items()}
         return found

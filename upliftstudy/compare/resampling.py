@@ -1,25 +1,20 @@
 """The bootstrap of a holdout. It knows nothing of the metrics, and keeps running moments, never the replicates."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from upliftstudy.compare.draws import Counts, draws
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.threads import in_threads
 from upliftstudy.inference.interval import Estimate, Settings, obstacle
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.progress import progress
 
-BATCH_VALUES = 8_000_000
-"""Poisson counts are drawn a batch at a time, so changing this changes the intervals of large holdouts."""
-LARGEST_BATCH = 100
 MOST_UNDEFINED = 0.05
 QUANTILE_DRAWS = 40_000
-POISSON_FROM = 20_000
-"""Among this many units, how often one is drawn is Poisson(1) to within rounding, and that is far quicker to draw."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +22,13 @@ class Probe:
     """Named vectors, such as a metric of each model: their exact values, and their values on resamples."""
 
     exact: dict[str, Floats]
-    resampled: Callable[[Floats], dict[str, Floats]]
-    """From how often each unit is drawn (units × replicates) to the vectors (replicates × length)."""
+    resampled: Callable[[Counts], dict[str, Floats]]
+    """From how often each unit is drawn to the vectors (replicates × length)."""
+
+
+def _cross_products(first: Floats, second: Floats) -> Floats:
+    # Not `@`, which wakes BLAS threads that then spin beside ours.
+    return np.asarray(np.einsum("ri,rj->ij", first, second))
 
 
 class Tally:
@@ -43,9 +43,13 @@ class Tally:
         defined = np.isfinite(deviations)
         filled = np.where(defined, deviations, 0)
         self.replicates += len(deviations)
-        self._sums += filled.T @ defined
-        self._products += filled.T @ filled
-        self._pairs += defined.T.astype(np.float64) @ defined
+        if defined.all():
+            self._sums += filled.sum(axis=0)[:, None]
+            self._pairs += len(deviations)
+        else:
+            self._sums += _cross_products(filled, defined * 1.0)
+            self._pairs += _cross_products(defined * 1.0, defined * 1.0)
+        self._products += _cross_products(filled, filled)
         values = self.exact + deviations
         for direction, sign in (("higher", 1), ("lower", -1)):
             turned = np.where(np.isfinite(values), sign * values, -np.inf)
@@ -89,56 +93,31 @@ class Tally:
 
     def studentized(self, contrasts: Floats, seed: int) -> Floats:
         """Draws of each contrast's error over its standard error, with the contrasts' own correlation."""
-        random = np.random.default_rng([seed, 2])
         variances, axes = np.linalg.eigh(self.covariance)
-        errors = random.standard_normal((QUANTILE_DRAWS, len(variances))) @ (axes * np.sqrt(np.maximum(variances, 0))).T
+        errors = _t_draws(len(variances), max(self.units - 1, 1), seed)
         spread = np.sqrt(np.maximum(np.einsum("ij,jk,ik->i", contrasts, self.covariance, contrasts), 0))
         spread[spread <= 1e-12 + 1e-7 * np.sqrt(max(np.diag(self.covariance).max(), 0))] = np.inf
-        degrees = max(self.units - 1, 1)
-        return np.asarray(
-            errors @ contrasts.T / spread / np.sqrt(random.chisquare(degrees, (QUANTILE_DRAWS, 1)) / degrees)
-        )
+        return np.asarray(errors @ ((axes * np.sqrt(np.maximum(variances, 0))).T @ contrasts.T / spread))
 
 
-@cache
-def _poisson_table() -> Floats:
-    """The Poisson(1) count that each 16-bit random number stands for."""
-    below = np.cumsum([np.exp(-1) / math.factorial(count) for count in range(12)])
-    return np.searchsorted(below, (np.arange(2**16) + 0.5) / 2**16).astype(np.float64)
-
-
-def _poisson_counts(random: np.random.Generator, units: int, replicates: int) -> Floats:
-    counts = np.empty(units * replicates)
-    for part in np.array_split(counts, len(counts) // 100_000 + 1):  # In parts that fit the processor's cache.
-        numbers = random.bit_generator.random_raw(len(part) // 4 + 1).astype("<u8", copy=False).view("<u2")
-        _poisson_table().take(numbers[: len(part)], out=part, mode="clip")
-    return counts.reshape(units, replicates)
-
-
-def draws(units: int, replicates: int, seed: int) -> Iterator[Floats]:
-    """How often each unit is drawn, for a batch of replicates at a time. A unit drawn twice counts twice."""
-    random = np.random.default_rng([seed, units])
-    size = int(np.clip(BATCH_VALUES // units, 1, LARGEST_BATCH))
-    for start in range(0, replicates, size):
-        if units >= POISSON_FROM:
-            yield _poisson_counts(random, units, min(size, replicates - start))
-            continue
-        counts = np.empty((min(size, replicates - start), units), dtype=np.uint8)  # No count comes near 255.
-        for row in counts:
-            row[:] = np.bincount(random.integers(units, size=units), minlength=units)
-        yield np.ascontiguousarray(counts.T).astype(np.float64)
+@lru_cache(maxsize=1)
+def _t_draws(length: int, degrees: int, seed: int) -> Floats:
+    """Uncorrelated multivariate t vectors. Every model of a comparison asks for the same ones."""
+    random = np.random.default_rng([seed, 2])
+    normal = random.standard_normal((QUANTILE_DRAWS, length))
+    return np.asarray(normal / np.sqrt(random.chisquare(degrees, (QUANTILE_DRAWS, 1)) / degrees))
 
 
 def resample(holdout: Holdout, probes: Sequence[Probe], replicates: int, seed: int) -> dict[str, Tally]:
     """Every probe sees the same draws, so all differences are paired."""
 
-    def observe(counts: Floats) -> dict[str, Floats]:
+    def observe(counts: Counts) -> dict[str, Floats]:
         with np.errstate(divide="ignore", invalid="ignore"):
             return {name: values for probe in probes for name, values in probe.resampled(counts).items()}
 
     tallies = {name: Tally(exact, holdout.units) for probe in probes for name, exact in probe.exact.items()}
     # Resampled curves are known at fewer depths than exact ones. Only their deviations are used, so that cancels.
-    centres = observe(np.ones((holdout.units, 1)))
+    centres = observe(Counts.once(holdout.units))
     with progress("Resampling", replicates) as advance:
         for observed in in_threads(observe, draws(holdout.units, replicates, seed), len(holdout.sample)):
             for name, values in observed.items():

@@ -5,6 +5,7 @@ from decimal import ROUND_FLOOR, Context
 import numpy as np
 
 from upliftstudy.compare.blocks import BlockSums, running
+from upliftstudy.compare.draws import Counts
 from upliftstudy.compare.holdout import Holdout
 from upliftstudy.compare.probes import LEAD
 from upliftstudy.compare.resampling import Probe
@@ -33,7 +34,7 @@ class ThresholdRule:
         self._sums = BlockSums(holdout, holdout.form, ranking.order, folds * steps + bins, FOLDS * steps)
         self._value, self._cost, self._scores = value, cost, ranking.scores
 
-    def _by_fold(self, counts: Floats) -> Floats:
+    def _by_fold(self, counts: Counts) -> Floats:
         """(the five sums) × replicates × folds × choices."""
         sums = self._sums(counts)
         return running(sums.reshape(*sums.shape[:2], FOLDS, -1))
@@ -42,12 +43,12 @@ class ThresholdRule:
         treated = self._sums.curve(sums)
         return self._value * treated.gain - self._cost * treated.depth
 
-    def choices(self, counts: Floats) -> Indices:
+    def choices(self, counts: Counts) -> Indices:
         """For each replicate and fold, the choice that is best on the other folds."""
         others = np.einsum("srfc,fg->srgc", self._by_fold(counts), 1 - np.eye(FOLDS), optimize=True)
         return np.asarray(self._profit(others).argmax(axis=-1))
 
-    def cross_fitted(self, counts: Floats) -> dict[str, Floats]:
+    def cross_fitted(self, counts: Counts) -> dict[str, Floats]:
         """Profit per person. A replicate chooses its thresholds again, so the interval allows for the choice."""
         sums = self._by_fold(counts)
         chosen = np.take_along_axis(sums, self.choices(counts)[None, ..., None], axis=-1).sum(axis=2)
@@ -58,7 +59,7 @@ class ThresholdRule:
 
     def final(self, units: int) -> tuple[float | None, float]:
         """The threshold to deploy, chosen on every row (None to treat no one), and the share that it treats."""
-        sums = self._by_fold(np.ones((units, 1))).sum(axis=2)
+        sums = self._by_fold(Counts.once(units)).sum(axis=2)
         choice = int(self._profit(sums)[0].argmax())
         return self._shortened(self.thresholds[choice - 1]) if choice else None, float(
             sums[4, 0, choice] / sums[4, 0, -1]
@@ -72,8 +73,8 @@ class ThresholdRule:
 
 
 def threshold_probe(holdout: Holdout, rules: list[ThresholdRule]) -> Probe:
-    def resampled(counts: Floats) -> dict[str, Floats]:
+    def resampled(counts: Counts) -> dict[str, Floats]:
         found = [rule.cross_fitted(counts) for rule in rules]
         return {name: np.stack([one[name] for one in found], axis=-1) for name in found[0]}
 
-    return Probe({name: values[0] for name, values in resampled(np.ones((holdout.units, 1))).items()}, resampled)
+    return Probe({name: values[0] for name, values in resampled(Counts.once(holdout.units)).items()}, resampled)

@@ -85,12 +85,20 @@ class Curve:
         """The trapezoid rule over k/n = 0..1, for values that are 0 at depth 0."""
         if self.every_row:
             return np.asarray((values.sum(axis=-1) - values[..., -1] / 2) / self.size)
-        return np.asarray(np.trapezoid(values, self.depth, axis=-1) / self.size)
+        return np.asarray(self._over_steps(values[..., 1:]) + self._over_steps(values[..., :-1])) / 2
 
     def mean(self, values: Floats) -> Floats:
         """The mean over depths 1..n."""
-        steps = values[..., 1:] if self.every_row else values[..., 1:] * np.diff(self.depth, axis=-1)
-        return np.asarray(steps.sum(axis=-1) / self.size)
+        if self.every_row:
+            return np.asarray(values[..., 1:].sum(axis=-1) / self.size)
+        return self._over_steps(values[..., 1:])
+
+    @cached_property
+    def _steps(self) -> Floats:
+        return np.diff(self.depth, axis=-1)
+
+    def _over_steps(self, values: Floats) -> Floats:
+        return np.asarray(np.einsum("...k,...k->...", values, self._steps) / self.size)
 
     def top(self, percent: float) -> "Curve":
         """The cut at the top ⌈percent·n/100⌉ rows."""
