@@ -27,7 +27,7 @@ def score():
     theirs, ours = medians(
         lambda: (qini_score(frame), auuc_score(frame)),
         lambda: upliftstudy.score(frame, treatment="w", outcome="y", scores=models),
-        rounds=3,
+        rounds=7,
     )
     print(f"score, 6 models, 1M rows: {ours:.2f} s, {theirs / ours:.1f} times as fast as causalml ({theirs:.1f} s)")
 

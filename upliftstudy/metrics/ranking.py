@@ -14,10 +14,14 @@ Ties: TypeAlias = Literal["average", "order"]
 
 
 def _roughly_falling(score: Floats) -> Indices:
-    """A stable order by the score rounded to 32 bits. NumPy's radix sort takes 16 at a time, and is twice as fast."""
-    steps = ((score.max() - score) / (np.ptp(score) or 1) * (2**32 - 1)).astype(np.uint32)
-    by_low_half = np.argsort(steps.astype(np.uint16), kind="stable")
-    return by_low_half.take(np.argsort((steps >> 16).astype(np.uint16).take(by_low_half), kind="stable"))
+    """A stable order by the rounded score. With the row number in its low bits, a plain sort replaces a slow argsort."""
+    row_bits = len(score).bit_length()
+    keys = ((score.max() - score) / (np.ptp(score) or 1) * 2.0 ** (62 - row_bits)).astype(np.int64)
+    keys <<= row_bits
+    keys |= np.arange(len(score))
+    keys.sort()
+    keys &= 2**row_bits - 1
+    return keys
 
 
 @dataclass(frozen=True)
@@ -83,12 +87,13 @@ class Ranking:
         treated = sample.treated.take(self.order)
         response = sample.response(form).take(self.order)
         weights = sample.weights(form)
-        counts = (treated, ~treated)
-        arms = counts if weights is None else tuple(weights[self.order] * arm for arm in counts)
+        flags = (treated, ~treated)
+        arms = flags if weights is None else tuple(weights[self.order] * arm for arm in flags)
+        depth, treated_count = np.arange(len(self) + 1, dtype=np.float64), self._running(arms[0])
         return Curve(
-            np.arange(len(self) + 1, dtype=np.float64),
-            self._running(arms[0]),
-            self._running(arms[1]),
+            depth,
+            treated_count,
+            depth - treated_count if weights is None else self._running(arms[1]),
             self._running(arms[0] * response),
             self._running(arms[1] * response),
             weighted_to=None if weights is None else sample.treated_share,
