@@ -1,8 +1,9 @@
 version: 1
 title: Policy value at a budget, as selector and as objective
 description: >-
-  The paper's two claims about budgets, on the ten Jobs splits tuned by Qini. Where the paper says that it detects
-  nothing, the claim is that our interval covers 0 and is at most one and a half times as wide as the paper's.
+  The paper's two claims about budgets, on the ten Jobs splits tuned by Qini, without its three uplift forests. Where
+  the paper says that it detects nothing, the claim is that our interval covers 0 and is at most one and a half times
+  as wide as the paper's.
 data:
   path: ../../studies/jobs_tuned_qini/results.parquet
 claims:
