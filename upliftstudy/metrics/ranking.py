@@ -14,7 +14,7 @@ Ties: TypeAlias = Literal["average", "order"]
 
 
 def _roughly_falling(score: Floats) -> Indices:
-    """A stable order by the rounded score. With the row number in its low bits, a plain sort replaces a slow argsort."""
+    """A stable order by the rounded score. With the row number in the low bits, a sort replaces a slow argsort."""
     row_bits = len(score).bit_length()
     keys: Indices = ((score.max() - score) / (np.ptp(score) or 1) * 2.0 ** (62 - row_bits)).astype(np.int64)
     keys <<= row_bits
