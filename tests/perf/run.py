@@ -32,9 +32,8 @@ def main():
     print(f"one worker {times[1]:.0f} s, {loop / times[1]:.2f} times as fast")
     print(f"two workers {times[2]:.0f} s, {times[1] / times[2]:.2f} times as fast again")
     for jobs in (1, 2):
-        print(
-            f"jobs={jobs}: each worker fits for {fitting[jobs]:.0f} s; the rest takes {times[jobs] - fitting[jobs]:.1f} s"
-        )
+        rest = times[jobs] - fitting[jobs]
+        print(f"jobs={jobs}: each worker fits for {fitting[jobs]:.0f} s; the rest takes {rest:.1f} s")
 
 
 if __name__ == "__main__":
