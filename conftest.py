@@ -11,8 +11,8 @@ import upliftstudy
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
-# Tests run side by side, so the processes that they start need no threads of their own.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+# Tests run side by side, so the processes that they start need no threads, and one worker unless they ask for more.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
 
 
 @pytest.fixture(scope="session")

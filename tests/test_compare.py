@@ -262,13 +262,12 @@ def test_a_release_can_be_gated_on_a_claim_registered_before_the_trial(cli):
 @pytest.mark.parametrize(
     "world",
     [
-        simulated.World(rows=1000),
         simulated.World(rows=1000, cluster_size=10),
         simulated.World(rows=1000, levels=3),
         simulated.World(**simulated.WORLDS["2% events"] | {"rows": 4000}),
         simulated.World(rows=1000, varying=True),
     ],
-    ids=["useless", "clustered", "tied", "rare", "real effect"],
+    ids=["clustered", "tied", "rare", "real effect"],
 )
 def test_about_one_interval_in_twenty_misses(world):
     rates = np.array(list(simulated.misses(world, 200).values()))

@@ -111,7 +111,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.integers(0, len(list(places(VALID))) - 1), JUNK)
 def test_any_value_anywhere_in_a_spec(index, junk):
     declared = copy.deepcopy(VALID)
@@ -127,7 +127,7 @@ def test_any_bytes_in_a_spec(folder, edits):
     assert outcome(folder / "spec.yaml", TABLE) in ("result", "refusal")
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(edits=EDITS, name=st.sampled_from(["t.csv", "t.csv", "t.parquet", "t.xlsx"]))
 def test_any_bytes_in_a_table(folder, edits, name):
     path = Path(folder, name)

@@ -23,7 +23,8 @@ _VERSIONS = re.compile(r"""(polars|numpy)("?:? "?)[\w.]+""")
 
 def assert_current(text, path):
     """The same but for library versions and rounding error, which differ between machines."""
-    ours, theirs = (_NUMBER.split(_VERSIONS.sub(r"\1", one)) for one in (text, path.read_text("utf-8")))
+    plain = (_VERSIONS.sub(r"\1", one).replace(r"\ensuremath{-}", "-") for one in (text, path.read_text("utf-8")))
+    ours, theirs = map(_NUMBER.split, plain)
     assert ours[::2] == theirs[::2], f"{path} {STALE}"
     for pair in zip(ours[1::2], theirs[1::2], strict=True):
         numbers = (float(number.replace("−", "-")) for number in pair)
