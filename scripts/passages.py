@@ -6,8 +6,8 @@ from typing import Any
 
 from scripts.evidence import as_json, checked, claims_of, specs
 from upliftstudy.inference.interval import Estimate
-from upliftstudy.report.escaping import markdown, markdown_table
-from upliftstudy.report.numbers import with_interval
+from upliftstudy.report.common.escaping import markdown, markdown_table
+from upliftstudy.report.common.numbers import with_interval
 from upliftstudy.spec.source import read_source
 
 README_CLAIM = "auuc-over-qini"

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import upliftstudy
 from tests.helpers import A_OVER_B, COMMAND, GAP, claim, results, spec, write_spec
 from upliftstudy import InputError
-from upliftstudy.report.bundle import FORMATS
+from upliftstudy.report.claims.bundle import FORMATS
 from upliftstudy.spec import source
 from upliftstudy.spec.model import yaml_text
 

@@ -8,9 +8,9 @@ import pytest
 from pytest import approx
 
 import upliftstudy
-from tests.allocation.trials import GOOD, allocate, campaign
 from tests.bench.test_running import write_study
 from tests.helpers import A_OVER_B, GAP, claim, results, spec, trial
+from tests.holdout.policy.trials import GOOD, allocate, campaign
 from upliftstudy import InputError
 
 ROLES = {"treatment": "t", "outcome": "y", "scores": "good", "replicates": 100}

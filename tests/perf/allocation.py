@@ -8,7 +8,7 @@ import time
 import numpy as np
 import polars as pl
 
-from tests.allocation.oracles import trial_of
+from tests.holdout.policy.oracles import trial_of
 from tests.perf.measuring import time_and_memory
 from upliftstudy.holdout.allocation.allocating import allocate_models
 from upliftstudy.holdout.allocation.path import Path

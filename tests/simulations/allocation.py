@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tests.allocation.oracles import trial_of
+from tests.holdout.policy.oracles import trial_of
 from upliftstudy.holdout.allocation.allocating import allocate_models
 from upliftstudy.holdout.allocation.path import Path
 from upliftstudy.holdout.allocation.trial import Participants

@@ -14,11 +14,11 @@ from upliftstudy.holdout.allocation.applying import ARM, Applied, apply_policy, 
 from upliftstudy.holdout.allocation.policies import check_replicates
 from upliftstudy.holdout.allocation.reading import read_holdout
 from upliftstudy.inference.interval import Settings
-from upliftstudy.report.allocation import allocation_lines, allocation_page, allocation_record
-from upliftstudy.report.allocation_words import spending
-from upliftstudy.report.escaping import json_text
-from upliftstudy.report.html import framed
-from upliftstudy.report.terminal import plain_text
+from upliftstudy.report.common.escaping import json_text
+from upliftstudy.report.common.pages import framed
+from upliftstudy.report.common.text import plain_text
+from upliftstudy.report.decisions.allocation import allocation_lines, allocation_page, allocation_record
+from upliftstudy.report.decisions.allocation_words import spending
 from upliftstudy.spec.allocation import Allocating
 from upliftstudy.spec.base import Label, Name, Seed
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES, Confidence, Replicates
@@ -73,7 +73,7 @@ class Allocation:
 
     def plot(self, *kinds: str, model: str | None = None) -> "Figure":
         """The leading model's returns or shares against spend, or another `model`'s. By default both."""
-        from upliftstudy.report.spending_plots import KINDS, spending_plot
+        from upliftstudy.report.decisions.spending_plots import KINDS, spending_plot
 
         found, leader = self._found, self._found.verdict.leader
         if model and model not in found.models:

@@ -9,14 +9,14 @@ from upliftstudy.api.results import Summary
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.holdout.comparison import Contest
 from upliftstudy.predictions.scoring import ScoreTable
-from upliftstudy.report.brief import totals_record
-from upliftstudy.report.comparison import comparison_lines, comparison_page
-from upliftstudy.report.comparison_brief import comparison_brief, curve_rows
-from upliftstudy.report.comparison_record import agreement_record, comparison_record, verdict_record
-from upliftstudy.report.escaping import json_text
-from upliftstudy.report.html import framed
-from upliftstudy.report.scores import score_lines
-from upliftstudy.report.terminal import paragraph, plain_text
+from upliftstudy.report.common.escaping import json_text
+from upliftstudy.report.common.pages import framed
+from upliftstudy.report.common.text import paragraph, plain_text
+from upliftstudy.report.decisions.comparison import comparison_lines, comparison_page
+from upliftstudy.report.decisions.comparison_brief import comparison_brief, curve_rows
+from upliftstudy.report.decisions.comparison_record import agreement_record, comparison_record, verdict_record
+from upliftstudy.report.decisions.decision_summary import totals_record
+from upliftstudy.report.decisions.scores import score_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,7 +50,7 @@ class Scores:
 
     def plot(self, *metrics: str) -> "Figure":
         """The models side by side on some metrics: by default qini, auuc and auuc_gain."""
-        from upliftstudy.report.model_plots import score_plot
+        from upliftstudy.report.decisions.model_plots import score_plot
 
         return score_plot(self._scored, metrics or ("qini", "auuc", "auuc_gain"))
 
@@ -93,7 +93,7 @@ class Comparison:
 
     def plot(self, *kinds: str) -> "Figure":
         """The leading models overlaid: qini, gain, policy_value, deciles or calibration, and by default all five."""
-        from upliftstudy.report.model_plots import PLOTS, comparison_plot
+        from upliftstudy.report.decisions.model_plots import PLOTS, comparison_plot
 
         return comparison_plot(self._contest, kinds or list(PLOTS))
 

@@ -11,7 +11,7 @@ from upliftstudy.api.statistics.estimating import Tables
 from upliftstudy.claims.leaderboard import Board, leaderboards
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.catalog import Direction
-from upliftstudy.report.leaderboard import FORMATS, leaderboard_table
+from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_table
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
@@ -37,7 +37,7 @@ class Leaderboard:
 
     def plot(self) -> "Figure":
         """The mean ranks, with Nemenyi's critical differences."""
-        from upliftstudy.report.rank_plot import critical_difference_plot
+        from upliftstudy.report.claims.rank_plot import critical_difference_plot
 
         return critical_difference_plot(self._boards)
 

@@ -8,8 +8,8 @@ import polars as pl
 from upliftstudy.api.results import Summary
 from upliftstudy.claims.power import Assumption, Power, power_of
 from upliftstudy.errors import InputError
-from upliftstudy.report.power import power_lines, power_record
-from upliftstudy.report.terminal import plain_text
+from upliftstudy.report.claims.power import power_lines, power_record
+from upliftstudy.report.common.text import plain_text
 from upliftstudy.spec.base import Names, Number, Strict, Whole, as_list
 from upliftstudy.spec.loading import SpecLike, load_spec
 from upliftstudy.spec.source import Source
@@ -47,7 +47,7 @@ class PowerResult:
 
     def plot(self) -> "Figure":
         """Each claim's chance of passing against the number of units."""
-        from upliftstudy.report.power_plot import power_plot
+        from upliftstudy.report.claims.power_plot import power_plot
 
         return power_plot(self._results)
 

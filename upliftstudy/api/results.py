@@ -9,10 +9,12 @@ import polars as pl
 from upliftstudy.claims.findings import Finding, Findings
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.files import relative_path, write_file
-from upliftstudy.report.bundle import FORMATS, write_bundle
-from upliftstudy.report.html import framed, render
-from upliftstudy.report.terminal import plain_text, statistic_lines
-from upliftstudy.report.words import Worded
+from upliftstudy.report.claims.bundle import FORMATS, write_bundle
+from upliftstudy.report.claims.claim_text import Worded
+from upliftstudy.report.claims.html import claims_page
+from upliftstudy.report.claims.terminal import statistic_lines
+from upliftstudy.report.common.pages import framed
+from upliftstudy.report.common.text import plain_text
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
@@ -57,7 +59,7 @@ class CheckResult:
 
     def plot(self) -> "Figure":
         """The forest plot."""
-        from upliftstudy.report.claim_plots import forest_plot
+        from upliftstudy.report.claims.plots import forest_plot
 
         return forest_plot(self._findings.specs)
 
@@ -118,7 +120,7 @@ class StatisticResult:
 
     def plot(self) -> "Figure":
         """The interval, above the value of each unit."""
-        from upliftstudy.report.claim_plots import statistic_plot
+        from upliftstudy.report.claims.plots import statistic_plot
 
         return statistic_plot(Worded(self._finding))
 
@@ -144,4 +146,4 @@ class StatisticResult:
         return str(self.summary())
 
     def _repr_html_(self) -> str:
-        return render("statistic.html", claim=Worded(self._finding))
+        return claims_page("statistic.html", claim=Worded(self._finding))

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from upliftstudy._version import __version__
-from upliftstudy.claims.accounting import with_accounts
 from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.history import with_first_results
 from upliftstudy.claims.kinds.base import Exact
+from upliftstudy.claims.row_counts import with_accounts
 from upliftstudy.claims.sources import source_for
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.errors import InputError

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from upliftstudy.claims.auditing import estimated, settings_of
-from upliftstudy.claims.chances import STUDIES, Chance, assumed_units, by_formula, by_simulation
-from upliftstudy.claims.chances import Assumption as Assumption
 from upliftstudy.claims.engine import plan
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Estimated
+from upliftstudy.claims.power_curves import STUDIES, Chance, assumed_units, by_formula, by_simulation
+from upliftstudy.claims.power_curves import Assumption as Assumption
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor

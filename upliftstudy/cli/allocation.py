@@ -12,7 +12,7 @@ from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting,
 from upliftstudy.errors import InputError
 from upliftstudy.files import write_files
 from upliftstudy.holdout.allocation.applying import check_applying, list_bytes, require_list_format
-from upliftstudy.report.allocation import allocation_lines, applied_line
+from upliftstudy.report.decisions.allocation import allocation_lines, applied_line
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.spec.roles import TrialColumns
 

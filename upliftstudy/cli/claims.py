@@ -10,11 +10,11 @@ from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
 from upliftstudy.errors import InputError, counted
-from upliftstudy.report.bundle import FORMATS, write_bundle
-from upliftstudy.report.escaping import json_text, printable
-from upliftstudy.report.headline import headline
-from upliftstudy.report.power import power_lines, power_record
-from upliftstudy.report.terminal import check_lines
+from upliftstudy.report.claims.bundle import FORMATS, write_bundle
+from upliftstudy.report.claims.headline import headline
+from upliftstudy.report.claims.power import power_lines, power_record
+from upliftstudy.report.claims.terminal import check_lines
+from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.spec import registration
 from upliftstudy.spec.loading import load_spec
 

@@ -11,9 +11,9 @@ from upliftstudy.cli.flags import with_flags_of
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
 from upliftstudy.files import write_file
 from upliftstudy.holdout.goals import GOALS
-from upliftstudy.report.comparison import comparison_lines, comparison_page
-from upliftstudy.report.escaping import json_text, printable
-from upliftstudy.report.scores import score_lines, score_record
+from upliftstudy.report.common.escaping import json_text, printable
+from upliftstudy.report.decisions.comparison import comparison_lines, comparison_page
+from upliftstudy.report.decisions.scores import score_lines, score_record
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.spec.roles import Roles
 from upliftstudy.tables.reading import PARQUET

@@ -9,7 +9,7 @@ from upliftstudy.claims.leaderboard import leaderboards
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting
 from upliftstudy.errors import InputError
 from upliftstudy.files import write_file
-from upliftstudy.report.leaderboard import FORMATS, leaderboard_lines
+from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_lines
 from upliftstudy.spec.data import Columns
 from upliftstudy.tables.results import ResultTable
 
@@ -46,8 +46,8 @@ def leaderboard(
     refuse_overwriting(output, [one.path for one in table.tables])
     boards = leaderboards(table, metric, better)
     if plot:
-        from upliftstudy.report.figures import image
-        from upliftstudy.report.rank_plot import critical_difference_plot
+        from upliftstudy.report.claims.rank_plot import critical_difference_plot
+        from upliftstudy.report.common.figures import image
 
         write_file(plot, image(critical_difference_plot(boards), plot.suffix.lower().removeprefix(".")))
     emit(leaderboard_lines(boards) if chosen == "text" else FORMATS[chosen](boards), output)

@@ -13,8 +13,8 @@ from rich.text import Text
 
 from upliftstudy.errors import InputError
 from upliftstudy.files import write_file
-from upliftstudy.report.escaping import printable
-from upliftstudy.report.terminal import plain_text, styled_text
+from upliftstudy.report.common.escaping import printable
+from upliftstudy.report.common.text import plain_text, styled_text
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file instead.")]
 

@@ -12,7 +12,7 @@ from upliftstudy.api.starter.asking import Interview
 from upliftstudy.api.starter.drafting import draft
 from upliftstudy.cli.output import Output, emit
 from upliftstudy.errors import InputError
-from upliftstudy.report.escaping import printable
+from upliftstudy.report.common.escaping import printable
 from upliftstudy.spec.claim import refuse_partition
 
 

@@ -12,8 +12,8 @@ from upliftstudy.cli.output import emit, refuse_overwriting, tell
 from upliftstudy.errors import InputError, counted
 from upliftstudy.extras import require_extra
 from upliftstudy.files import write_file
-from upliftstudy.report.escaping import json_text, printable
-from upliftstudy.report.terminal import paragraph
+from upliftstudy.report.common.escaping import json_text, printable
+from upliftstudy.report.common.text import paragraph
 from upliftstudy.tables.writing import table_bytes
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from upliftstudy.errors import InputError, listing
-from upliftstudy.report.escaping import one_line
+from upliftstudy.report.common.escaping import one_line
 
 
 @dataclass(frozen=True)

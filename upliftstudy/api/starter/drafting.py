@@ -11,7 +11,7 @@ from upliftstudy.api.starter.asking import Interview, Noted, values_of, yaml_lin
 from upliftstudy.api.starter.shaping import Shape
 from upliftstudy.errors import InputError, listing
 from upliftstudy.files import relative_path
-from upliftstudy.report.escaping import one_line
+from upliftstudy.report.common.escaping import one_line
 from upliftstudy.spec.claim import refuse_partition
 from upliftstudy.spec.loading import direction_of
 from upliftstudy.tables import layouts

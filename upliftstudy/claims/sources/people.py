@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 
 import polars as pl
 
-from upliftstudy.claims.accounting import holdout_steps, rows_kept
 from upliftstudy.claims.auditing import audit_filters, blaming, definitions, estimated, settings_of
 from upliftstudy.claims.findings import Finding
+from upliftstudy.claims.row_counts import holdout_steps, rows_kept
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.verdict import expectation_notes, weigh
 from upliftstudy.errors import InputError, suggestion

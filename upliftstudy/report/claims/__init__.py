@@ -1,0 +1,1 @@
+"""Views of checked claims, their power, and leaderboards."""

@@ -1,0 +1,135 @@
+"""All that a report says beside a claim's figures and verdict. Each format lays out these lists whole."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from upliftstudy.claims.findings import Finding, SpecFindings, Unavailable
+from upliftstudy.errors import counted
+from upliftstudy.report.claims import headline
+from upliftstudy.report.claims.claim_text import Worded
+from upliftstudy.report.common.numbers import percent
+from upliftstudy.spec.registration import Origin, Withdrawal
+from upliftstudy.tables.steps import Step
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    text: str
+    alert: bool = False
+    """A departure from a registration, which no format may fold away."""
+    background: bool = False
+    """It serves to cite or reproduce a result, not to weigh it, so the terminal does without."""
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.text}" if self.label else self.text
+
+
+def foreground(facts: Iterable[Fact]) -> list[Fact]:
+    return [fact for fact in facts if not fact.background]
+
+
+def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
+    finding, standing = claim.finding, claim.finding.standing
+    facts = [
+        Fact("", claim.sample),
+        *filters(finding),
+        Fact("Reported", claim.reported),
+        *(Fact("Note", note) for note in claim.notes),
+        *(Fact("Off plan", f"{deviation}.", alert=True) for deviation in finding.deviations),
+        *(Fact("Note", note, alert=standing.changed) for note in standing.notes),
+        *_first_result(finding.claim.id, spec, finding),
+        *([_origin(standing.origin)] if standing.origin else []),
+        *(Fact("Stress", line) for line in claim.stress),
+        *map(_picks, finding.details.get("picks", [])),
+        Fact("Methods", claim.methods, background=True),
+    ]
+    return [fact for fact in facts if fact.text]
+
+
+def filters(finding: Finding) -> list[Fact]:
+    return [Fact("Filter", _step(step)) for step in finding.filters]
+
+
+def of_withdrawal(withdrawn: Withdrawal, spec: SpecFindings) -> list[Fact]:
+    reason = Fact("Reason", withdrawn.reason or "none is on record.", alert=True)
+    return [reason, *_first_result(withdrawn.id, spec), _origin(withdrawn.origin)]
+
+
+def of_data(spec: SpecFindings) -> list[Fact]:
+    tables = [Fact("Data", f"{one['path']}, {counted(one['rows'], 'row')}") for one in spec.provenance["tables"]]
+    return [*tables, *(Fact("Then", _step(step)) for step in spec.steps)]
+
+
+def of_registration(spec: SpecFindings) -> list[Fact]:
+    if not spec.entries:
+        return [Fact("Registration", "none.")]
+    facts = []
+    for number, entry in enumerate(spec.entries, start=1):
+        table = "the table existed" if entry.table_found else "the table was not found (self-declared)"
+        reason = f" Reason: {entry.reason}" if entry.reason else ""
+        text = f"{entry.time[:10]}, {counted(len(entry.claims), 'claim')}; {table}. SHA-256 {entry.sha256}{reason}"
+        facts.append(Fact(f"Registration {number}", text))
+    estimated = [one for one in spec.findings if one.standing.status == "preregistered" and one.claim.unit]
+    if count := sum(not one.claim.planned for one in estimated):
+        text = f"no size is planned for {count:,} of {counted(len(estimated), 'pre-registered claim')}"
+        facts.append(Fact("Note", f"{text}, so units that were left out or added would not show."))
+    return facts
+
+
+def of_outcome(spec: SpecFindings) -> list[Fact]:
+    """The headline's parts."""
+    return [Fact(label, text) for label, text in headline.by_cohort([spec])]
+
+
+def of_provenance(spec: SpecFindings) -> list[Fact]:
+    record = spec.provenance
+    pairs = [(f"Spec {spec.path or ''}".strip(), f"SHA-256 {record['spec_sha256']}")]
+    pairs += [(f"Table {one['path']}", f"SHA-256 {one['sha256']}") for one in record["tables"]]
+    versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
+    return [Fact(*pair, background=True) for pair in (*pairs, ("Seed", str(record["seed"])), ("Versions", versions))]
+
+
+def of_spec(spec: SpecFindings) -> list[Fact]:
+    """For the formats that have no sections."""
+    result = Fact("Result", headline.headline([spec]))
+    return [result, *of_outcome(spec), *of_data(spec), *of_registration(spec), *of_provenance(spec)]
+
+
+def of_figure(spec: SpecFindings) -> list[Fact]:
+    """For the plot and the macros, which hold only figures and go with a report: the counts, and which rows."""
+    own = [Fact(f"Filter of {one.claim.id}", fact.text) for one in spec.findings for fact in filters(one)]
+    return [Fact("Result", headline.headline([spec])), *of_outcome(spec), *of_data(spec), *own]
+
+
+def _step(step: Step) -> str:
+    if step.rows_before == step.rows_after:
+        return f"{step.what} ({counted(step.rows_after, 'row')} before and after)"
+    return f"{step.what} ({counted(step.rows_before, 'row')} before, {step.rows_after:,} after)"
+
+
+def _origin(origin: Origin) -> Fact:
+    return Fact(f"First held by registration {origin.entry}", f"SHA-256 {origin.sha256}")
+
+
+def _first_result(name: str, spec: SpecFindings, now: Finding | None = None) -> Iterator[Fact]:
+    first = spec.first_results.get(name)
+    if isinstance(first, Unavailable):
+        yield Fact("As first registered", f"it can no longer be evaluated: {first.reason}", alert=True)
+    elif first:
+        claim = Worded(first)
+        figures = claim.result + ("" if claim.exact else f", expected {claim.expected}; {claim.sample}")
+        parts = [f"{claim.verdict}; {figures}", *(f"Off plan: {one}" for one in first.deviations)]
+        if first.estimate.reason:
+            parts.append(f"It has no interval: {first.estimate.reason}")
+        said = now.claim.statement if now else next(one.statement for one in spec.withdrawn if one.id == name)
+        reworded = f' It read: "{first.claim.statement}"' if first.claim.statement != " ".join(said.split()) else ""
+        yield Fact("As first registered", f"{'. '.join(parts)}.{reworded}", alert=True)
+
+
+def _picks(picks: dict[str, Any]) -> Fact:
+    shares = sorted(picks["shares"].items(), key=lambda pair: -pair[1])
+    text = ", ".join(f"{name} {percent(round(share, 2))}" for name, share in shares if share)
+    operand = f' in "{picks["operand"]}"' if picks["operand"] else ""
+    return Fact(f"Picked by {picks['selector']}{operand}", text, background=True)

@@ -1,0 +1,100 @@
+"""Every format of one result, and the reviewer's bundle of them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import polars as pl
+
+from upliftstudy.claims.findings import TIDY_SCHEMA, Findings
+from upliftstudy.files import write_files
+from upliftstudy.report.claims import annotations
+from upliftstudy.report.claims.claim_text import Worded
+from upliftstudy.report.claims.html import html_report
+from upliftstudy.report.claims.latex import latex_macros, latex_table
+from upliftstudy.report.claims.markdown import markdown_report
+from upliftstudy.report.claims.terminal import check_lines
+from upliftstudy.report.common.escaping import json_text, one_line, printable
+from upliftstudy.report.common.text import plain_text
+from upliftstudy.tables.writing import csv_text
+
+_CSV_SCHEMA = (
+    TIDY_SCHEMA
+    | {"notes": pl.String, "expect": pl.String, "reported": pl.Float64}
+    | dict.fromkeys(("stress", "cohort", "facts", "spec_facts"), pl.String)
+)
+
+
+def json_report(findings: Findings) -> str:
+    def listed(found: list[annotations.Fact]) -> list[str]:
+        return list(map(str, found))
+
+    record = findings.record()
+    claims = iter(record["claims"])
+    for spec, about in zip(findings.specs, record["specs"], strict=True):
+        about["facts"] = listed(annotations.of_spec(spec))
+        for finding in spec.findings:
+            next(claims)["facts"] = listed(annotations.of_claim(Worded(finding), spec))
+        for withdrawn, result in zip(spec.withdrawn, about["withdrawn_results"], strict=True):
+            result["facts"] = listed(annotations.of_withdrawal(withdrawn, spec))
+    return json_text(record)
+
+
+def csv_report(findings: Findings) -> str:
+    """Each row repeats its spec's facts, so that it is still whole when rows are sorted or left out."""
+    rows = []
+    for spec in findings.specs:
+        about = {"spec": spec.path, "spec_facts": _cell(annotations.of_spec(spec))}
+        for finding in spec.findings:
+            claim, reported = Worded(finding), finding.claim.reported
+            rows.append(
+                about
+                | finding.record()
+                | {"notes": " ".join([*claim.notes, *finding.standing.notes]) or None, "expect": claim.expected or None}
+                | {"reported": reported and reported.estimate, "stress": " ".join(claim.stress) or None}
+                | {"cohort": spec.cohort(finding), "facts": _cell(annotations.of_claim(claim, spec))}
+            )
+        for one in spec.withdrawn:
+            note = f"Reason: {one.reason}" if one.reason else "No reason is on record."
+            row = {"id": one.id, "statement": one.statement, "registration": "withdrawn", "cohort": "withdrawn"}
+            rows.append(about | row | {"notes": note, "facts": _cell(annotations.of_withdrawal(one, spec))})
+    columns = {name: [row.get(name) for row in rows] for name in _CSV_SCHEMA}
+    return printable(csv_text(pl.DataFrame(columns, schema=_CSV_SCHEMA)))
+
+
+def _cell(found: list[annotations.Fact]) -> str:
+    return " | ".join(one_line(str(fact)) for fact in found)
+
+
+FORMATS: dict[str, Callable[[Findings], str]] = {
+    "text": lambda findings: plain_text(check_lines(findings)),
+    "json": json_report,
+    "markdown": markdown_report,
+    "html": html_report,
+    "latex": lambda findings: latex_macros(findings) + latex_table(findings),
+    "csv": csv_report,
+}
+
+
+def write_bundle(findings: Findings, folder: Path) -> list[Path]:
+    from upliftstudy.report.claims.plots import MOST_ROWS, forest_plot
+    from upliftstudy.report.common.figures import image
+
+    figures: dict[str, bytes] = {}
+    names: list[str | None] = []
+    for number, spec in enumerate(findings.specs, start=1):
+        name = None
+        if 0 < sum(not finding.claim.statistic.exact for finding in spec.findings) <= MOST_ROWS:
+            name = "forest.svg" if len(findings.specs) == 1 else f"forest-{number}.svg"
+            figures[name] = image(forest_plot([spec]), "svg")
+        names.append(name)
+    files: dict[str, bytes | str] = {
+        "report.html": html_report(findings),
+        "report.md": markdown_report(findings, names),
+        "report.json": json_report(findings),
+        "report.csv": csv_report(findings),
+        "table.tex": latex_table(findings),
+        "macros.tex": latex_macros(findings),
+        **figures,
+    }
+    write_files({folder / name: content for name, content in files.items()})
+    return [folder / name for name in files]

@@ -1,0 +1,264 @@
+"""The wording of a claim's result, shared by every format."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from upliftstudy._version import __version__
+from upliftstudy.claims.findings import Finding, Findings, SpecFindings
+from upliftstudy.claims.kinds.base import Estimated, Exact
+from upliftstudy.report.common.axis import Axis
+from upliftstudy.report.common.numbers import Printer, percent
+from upliftstudy.spec.claim import Level
+from upliftstudy.spec.model import plain, yaml_text
+from upliftstudy.spec.where import conditions, describe
+
+
+@dataclass(frozen=True)
+class LevelWords:
+    title: str
+    meaning: str
+    passing: str
+
+
+LEVELS: dict[Level, LevelWords] = {
+    "identity": LevelWords(
+        "Exact identity", "Exact mathematics, checked by running the metric code.", "verified numerically"
+    ),
+    "signature": LevelWords(
+        "Observed signature",
+        "A pattern observed in these data. It need not hold in others.",
+        "observed, at this unit and n",
+    ),
+    "mechanism": LevelWords(
+        "Candidate mechanism",
+        "A candidate explanation. Data can agree with it, but cannot prove it.",
+        "consistent with the data",
+    ),
+}
+_METHODS = {
+    "studentized": "studentized bootstrap interval ({replicates:,} draws of Beta(1/2, 3/2) unit weights, seed {seed})",
+    "percentile": "percentile bootstrap interval ({replicates:,} resamples, seed {seed})",
+    "bca": "BCa bootstrap interval ({replicates:,} resamples, seed {seed})",
+    "bootstrap": "interval from the bootstrap standard error ({replicates:,} resamples, seed {seed})",
+    "bounded": "bounded interval of Gaffke ({replicates:,} Dirichlet draws, seed {seed})",
+    "padded": "padded interval, a heuristic narrowing of Gaffke's ({replicates:,} Dirichlet draws, seed {seed})",
+    "corrected_t": "corrected resampled t interval of Nadeau and Bengio",
+    "t": "Student t interval",
+    "normal": "normal-approximation interval",
+    "exact": "exact binomial interval",
+}
+_SUMMARIES = {"mean": "the mean of", "median": "the median of", "share_positive": "the share of positive values of"}
+
+
+@dataclass(frozen=True)
+class Worded:
+    finding: Finding
+
+    @property
+    def exact(self) -> bool:
+        return self.finding.claim.statistic.exact
+
+    @cached_property
+    def printer(self) -> Printer:
+        finding = self.finding
+        limits = finding.claim.expect.region if finding.claim.expect else ()
+        return Printer.fitting(finding.estimate, limits)
+
+    @property
+    def result(self) -> str:
+        estimate = self.finding.estimate
+        if self.exact:
+            return f"{self.finding.claim.statistic.describe()} {estimate.value:.2g}"
+        return self.printer.estimate(estimate)
+
+    @property
+    def outcome(self) -> str:
+        """A pass in its level's words, or the way in which the claim failed."""
+        evidence = self.finding.evidence
+        if evidence == "supported":
+            return LEVELS[self.finding.claim.level].passing
+        return evidence.replace("_", " ") if evidence else "nothing was expected"
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.finding.verdict}: {self.outcome}" if self.finding.verdict else ""
+
+    @property
+    def short_verdict(self) -> str:
+        return "pass" if self.finding.verdict == "pass" else self.verdict
+
+    @property
+    def expected(self) -> str:
+        return str(self.finding.claim.expect or "")
+
+    @property
+    def method(self) -> str:
+        settings = self.finding.settings
+        return f"{percent(settings.confidence)} {settings.method} interval" if settings else ""
+
+    @property
+    def size(self) -> str:
+        count = self.finding.n_units
+        return f"unit: {self.finding.claim.unit}" + ("" if count is None else f"; n = {count:,}")
+
+    @property
+    def sample(self) -> str:
+        """Empty for an identity."""
+        return self.method and f"{self.method}; {self.size}"
+
+    @property
+    def scale(self) -> str:
+        claim = self.finding.claim
+        if not isinstance(claim.statistic, Estimated):
+            return ""
+        return "share of units" if claim.summary == "share_positive" else claim.statistic.scale()
+
+    @property
+    def reported_figure(self) -> str:
+        reported = self.finding.claim.reported
+        if reported is None:
+            return ""
+        figures = [reported.estimate, *(reported.interval or ())]
+        decimals = max(len(np.format_float_positional(figure, 12).partition(".")[2]) for figure in figures)
+        return ("{:.{d}f} [{:.{d}f}, {:.{d}f}]" if reported.interval else "{:.{d}f}").format(*figures, d=decimals)
+
+    @property
+    def reported(self) -> str:
+        reported, holds = self.finding.claim.reported, self.finding.holds_reported
+        if reported is None:
+            return ""
+        place = "" if holds is None else f"; the reported estimate is {'inside' if holds else 'outside'} our interval"
+        return self.reported_figure + (f" ({reported.source})" if reported.source else "") + place
+
+    @property
+    def notes(self) -> list[str]:
+        details = self.finding.details
+        own = [_breakdown(details["breakdown_rho"], details["rho"])] if details.get("breakdown_rho") is not None else []
+        return [*own, *self.finding.notes]
+
+    @property
+    def stress(self) -> list[str]:
+        stress = self.finding.details.get("stress")
+        if not stress:
+            return []
+        trials = {"units": "Dropping a unit", "models": "Dropping a model", "methods": "Another interval method"}
+        lines = [_flips(action, stress[name]) for name, action in trials.items() if stress[name]["of"]]
+        rho = stress["breakdown_rho"]
+        return lines + ([_breakdown(rho, None)] if rho is not None and "rho" not in self.finding.details else [])
+
+    @property
+    def methods(self) -> str:
+        """A sentence for an author to paste."""
+        finding, claim = self.finding, self.finding.claim
+        statistic, settings = claim.statistic, finding.settings
+        if isinstance(statistic, Exact):
+            return statistic.procedure()
+        assert settings is not None and isinstance(statistic, Estimated)
+        what = statistic.describe()
+        if statistic.one_sample() and finding.units:
+            what = f"{_SUMMARIES[claim.summary]} {what}"
+        if filters := conditions(claim.where) | conditions(statistic.where):
+            what += f", where {describe(filters)}"
+        how = " ".join(filter(None, (_METHODS[settings.method].format(**vars(settings)), statistic.construction())))
+        if dependence := statistic.dependence():
+            how += f", widened for a correlation of {dependence[0]:g} between units"
+        if settings.test_share:
+            how += f", for a test share of {settings.test_share:.3g}"
+        basis = "From the published estimates and spreads"
+        if finding.n_units is not None and "published" not in finding.details:
+            basis = f"With {claim.unit} as the resampling unit (n = {finding.n_units:,})"
+        return (
+            f"{basis}, we estimated {what}: {self.result}, "
+            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}."
+        )
+
+    @property
+    def yaml(self) -> str:
+        return yaml_text([plain(self.finding.claim)])
+
+
+def _breakdown(rho: float, declared: float | None) -> str:
+    if rho == 0:
+        return "The claim fails even if the units are independent, so its breakdown rho is 0."
+    allowed = "" if declared is None else f" It allows for {declared:g}."
+    if rho >= 0.995:
+        return f"The claim holds at nearly any correlation between units: its breakdown rho is {rho:.3g}.{allowed}"
+    return f"The claim holds only while the correlation between units is below {rho:.2g}, its breakdown rho.{allowed}"
+
+
+def _flips(action: str, trial: dict[str, Any]) -> str:
+    flips, among = (
+        trial["flips"],
+        f"{trial['tried']:,}" + (f" tried of {trial['of']:,}" if trial["of"] > trial["tried"] else ""),
+    )
+    if not trial["tried"]:
+        return f"{action} leaves the claim with no interval, so it could not be tried."
+    if not flips:
+        return f"{action} never flips the verdict (0 of {among})."
+    named = [f"{name} ({evidence.replace('_', ' ')})" for name, evidence in list(flips.items())[:6]]
+    ending = ", ..." if len(flips) > 6 else "."
+    return f"{action} flips the verdict in {len(flips):,} of {among}: {', '.join(named)}{ending}"
+
+
+def by_level(spec: SpecFindings) -> dict[Level, list[Worded]]:
+    grouped = {level: [Worded(one) for one in spec.findings if one.claim.level == level] for level in LEVELS}
+    return {level: claims for level, claims in grouped.items() if claims}
+
+
+def by_scale(claims: list[Worded]) -> dict[str, list[Worded]]:
+    groups: dict[str, list[Worded]] = {}
+    for claim in claims:
+        groups.setdefault(claim.scale, []).append(claim)
+    return groups
+
+
+def first_verdict(spec: SpecFindings, name: str) -> str:
+    """To follow the standing of a claim that was changed or withdrawn."""
+    first = spec.first_results.get(name)
+    if first is None:
+        return ""
+    return f"; as first registered, {Worded(first).short_verdict if isinstance(first, Finding) else 'unavailable'}"
+
+
+def standing(finding: Finding, spec: SpecFindings) -> list[str]:
+    """What must stand beside a verdict wherever it is shown: the claim's status, and then what qualifies that."""
+    status, cohort = finding.standing.status, spec.cohort(finding)
+    marks = {
+        status: bool(spec.entries),
+        "changed": cohort == "changed" and status != "amended",
+        "added later": bool(finding.standing.origin and finding.standing.origin.entry > 1),
+        "off plan": bool(finding.deviations),
+    }
+    return [mark for mark, applies in marks.items() if applies]
+
+
+def standing_suffix(claim: Worded, spec: SpecFindings) -> str:
+    """For a cell of a table, which may be read without the notes."""
+    marks = standing(claim.finding, spec)
+    text = ", ".join(f"{mark} (self-declared)" if mark == "preregistered" else mark for mark in marks)
+    return f"; {text}{first_verdict(spec, claim.finding.claim.id)}" if marks else ""
+
+
+def command(findings: Findings) -> str | None:
+    """The folder is a fixed name, so that a report's bytes do not depend on where it was written."""
+    paths = [spec.path for spec in findings.specs if spec.path]
+    if len(paths) < len(findings.specs) or findings.data_replaced:
+        return None
+    return shlex.join(
+        ["upliftstudy", "report", *paths, *(["--stress"] if findings.stressed else []), "--output", "report"]
+    )
+
+
+def axis_of(claims: Iterable[Worded], reported: bool = True) -> Axis:
+    values: list[float | None] = []
+    for claim in claims:
+        estimate, declared = claim.finding.estimate, claim.finding.claim
+        values += [estimate.value, *(estimate.bounds or ()), *(declared.expect.region if declared.expect else ())]
+        if reported and declared.reported:
+            values += [declared.reported.estimate, *(declared.reported.interval or ())]
+    return Axis.holding(values)

@@ -1,0 +1,80 @@
+"""Claims as Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from upliftstudy.claims.findings import Findings, SpecFindings
+from upliftstudy.report.claims import annotations, claim_text
+from upliftstudy.report.claims.annotations import Fact
+from upliftstudy.report.claims.claim_text import LEVELS, Worded
+from upliftstudy.report.claims.headline import headline, tally
+from upliftstudy.report.common.escaping import fenced, markdown, markdown_table
+
+
+def markdown_report(findings: Findings, figures: Sequence[str | None] = ()) -> str:
+    """`figures` names each spec's forest plot, where one is written beside the text."""
+    blocks: list[str] = []
+    for index, spec in enumerate(findings.specs):
+        blocks += filter(None, _spec(spec, figures[index] if figures else None))
+    if command := claim_text.command(findings):
+        blocks += ["To regenerate this report:", fenced(command, "sh")]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _verdict(claim: Worded, spec: SpecFindings) -> str:
+    return f"**{claim.finding.verdict}**: {claim.outcome}" + claim_text.standing_suffix(claim, spec)
+
+
+def _listed(items: Iterable[Fact]) -> str:
+    return "\n".join(
+        f"- **{markdown(one.label)}**: {markdown(one.text)}" if one.alert else f"- {markdown(str(one))}"
+        for one in items
+    )
+
+
+def _named(statement: str, name: str) -> str:
+    return f"{markdown(statement)} ({markdown(name)})"
+
+
+def _spec(spec: SpecFindings, figure: str | None) -> Iterator[str]:
+    levels = claim_text.by_level(spec)
+    yield f"# {markdown(spec.title)}"
+    yield markdown(spec.description or "")
+    yield f"**{headline([spec])}**"
+    counts = [
+        Fact(LEVELS[level].title, tally([one.finding for one in claims], bool(spec.withdrawn)))
+        for level, claims in levels.items()
+    ]
+    yield _listed([*annotations.of_outcome(spec), *counts])
+    rows = [
+        [
+            _named(one.finding.claim.statement, one.finding.claim.id),
+            level,
+            one.result,
+            one.expected,
+            one.reported_figure,
+            _verdict(one, spec),
+        ]
+        for level, claims in levels.items()
+        for one in claims
+    ]
+    rows += [
+        [_named(one.statement, one.id), "", "", "", "", f"**withdrawn**{claim_text.first_verdict(spec, one.id)}"]
+        for one in spec.withdrawn
+    ]
+    yield markdown_table(["claim", "level", "estimate and interval", "expected", "reported", "verdict"], rows)
+    if figure:
+        yield f"![Each claim's interval, expected region and reported value]({figure})"
+    yield "## Data and registration"
+    yield _listed([*annotations.of_data(spec), *annotations.of_registration(spec)])
+    for level, claims in levels.items():
+        yield f"## {LEVELS[level].title}\n\n{LEVELS[level].meaning}"
+        for claim in claims:
+            yield f"### {markdown(claim.finding.claim.id)}\n\n{markdown(claim.finding.claim.statement)}"
+            yield f"- {_verdict(claim, spec)}; {claim.result}\n{_listed(annotations.of_claim(claim, spec))}"
+    if spec.withdrawn:
+        yield "## Withdrawn"
+    for withdrawn in spec.withdrawn:
+        yield f"### {markdown(withdrawn.id)}\n\n{markdown(withdrawn.statement)}"
+        yield _listed(annotations.of_withdrawal(withdrawn, spec))
+    yield "## Provenance"
+    yield _listed(annotations.of_provenance(spec))

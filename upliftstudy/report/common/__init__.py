@@ -1,0 +1,1 @@
+"""What every report shares: numbers, escaping, text tables, pages and figures."""

@@ -1,0 +1,1 @@
+"""Views of a holdout: its scores, and the decision made on it."""
