@@ -21,11 +21,11 @@ from upliftstudy.holdout.tally import Tally
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.adjustment import Adjustment
 from upliftstudy.metrics.catalog import DEFAULT_PERCENTS, Column, Direction, column_of
+from upliftstudy.predictions.diagnostics import uneven_folds
 from upliftstudy.predictions.fitting import with_nuisances
 from upliftstudy.predictions.overlap import Overlap, budget_warnings, overlap_of
 from upliftstudy.predictions.predictions import Predictions, Wording, describe
 from upliftstudy.predictions.reading import refuse_many_models
-from upliftstudy.predictions.slips import uneven_folds
 
 MAX_SEGMENTS = 100
 

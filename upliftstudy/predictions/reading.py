@@ -10,10 +10,10 @@ import polars as pl
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
 from upliftstudy.predictions import stored
+from upliftstudy.predictions.diagnostics import poor_outcome_models, refuse_outcome_as_prediction, repeated_people
 from upliftstudy.predictions.features import read_features, refuse_copies
 from upliftstudy.predictions.patterns import expanded
 from upliftstudy.predictions.predictions import Lazy, Predictions, Wording, describe, rows_by_group
-from upliftstudy.predictions.slips import poor_outcome_models, refuse_outcome_as_prediction, repeated_people
 from upliftstudy.spec.roles import Roles, sample_roles
 from upliftstudy.tables.people import People, read_arms, read_sample
 from upliftstudy.tables.table import Table, as_labels

@@ -12,17 +12,17 @@ from upliftstudy.holdout.resampling import refuse_few_units
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.metrics.sample import Flags, is_binary, refuse_rows
 from upliftstudy.predictions import stored
-from upliftstudy.predictions.features import read_features, refuse_copies
-from upliftstudy.predictions.nuisances import UNUSED_FEATURES, cross_fit
-from upliftstudy.predictions.patterns import expanded
-from upliftstudy.predictions.predictions import Wording, canonical_order
-from upliftstudy.predictions.reading import minimized, read_folds
-from upliftstudy.predictions.slips import (
+from upliftstudy.predictions.diagnostics import (
     poor_outcome_models,
     refuse_outcome_as_prediction,
     repeated_people,
     uneven_folds,
 )
+from upliftstudy.predictions.features import read_features, refuse_copies
+from upliftstudy.predictions.nuisances import UNUSED_FEATURES, cross_fit
+from upliftstudy.predictions.patterns import expanded
+from upliftstudy.predictions.predictions import Wording, canonical_order
+from upliftstudy.predictions.reading import minimized, read_folds
 from upliftstudy.spec.allocation import Allocating
 from upliftstudy.tables.people import Assigned, People, read_arms
 from upliftstudy.tables.table import Table

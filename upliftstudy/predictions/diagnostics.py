@@ -1,4 +1,4 @@
-"""Slips in a holdout's file that no figure would show."""
+"""Mistakes in a holdout's file that no figure would show."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Ordinary slips and poor data that would otherwise get a confident verdict."""
+"""Ordinary mistakes and poor data that would otherwise get a confident verdict."""
 
 from pathlib import Path
 
