@@ -74,7 +74,8 @@ def test_each_kind_is_a_real_function_that_passes_on_all_its_arguments(name, mon
     monkeypatch.setattr(inspect.getmodule(function), "estimate", lambda *given: signature.bind(*given).arguments)
     passed = function(**{parameter: parameter for parameter in parameters})
     assert passed.pop("statistic") == {"kind": name} | {field: field for field in own}
-    assert passed == {parameter: parameter for parameter in parameters.keys() - own}
+    assert passed.pop("options") | passed == {parameter: parameter for parameter in parameters.keys() - own}
+    assert all(f"`{option}`" in function.__doc__ for option in parameters.keys() - own)
 
 
 def test_a_kind_can_be_defined_late_and_a_subclass_replaces_nothing(monkeypatch):

@@ -1,49 +1,27 @@
 """Statistics of other statistics. An operand is a mapping with its `kind`, or a class of `upliftstudy.kinds`."""
 
-from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, Unpack
 
 from upliftstudy.api.results import StatisticResult
-from upliftstudy.api.statistics.estimating import Fields, OperandLike, Tables, Version, estimate, refusing_misuse
-from upliftstudy.metrics.catalog import Direction
-from upliftstudy.spec.claim import Expect, Interval, Level, Planned, Reported
-from upliftstudy.spec.statistic import Summary
+from upliftstudy.api.statistics.estimating import OperandLike, Tables, estimate
+from upliftstudy.api.statistics.options import Options, with_options
 
 
-@refusing_misuse
+@with_options
 def difference(
-    data: Tables,
-    *,
-    of: OperandLike,
-    minus: OperandLike,
-    unit: str,
-    where: Fields | None = None,
-    expect: Expect | Fields | None = None,
-    summary: Summary = "mean",
-    interval: Interval | Fields | None = None,
-    level: Level = "signature",
-    statement: str | None = None,
-    reported: Reported | Fields | None = None,
-    planned: Planned | Fields | None = None,
-    columns: Fields | None = None,
-    metrics: Mapping[str, Direction] | None = None,
-    seed: int = 0,
-    version: Version = 1,
+    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str, **options: Unpack[Options]
 ) -> StatisticResult:
     """One statistic minus another, paired by instance.
-
-    The data, the unit and the options are as for `mean`.
 
     >>> gain, prefix = ({"kind": "alignment", "metric": m, "reference": "sqrt_pehe"} for m in ("auuc_gain", "auuc"))
     >>> upliftstudy.difference(ihdp, of=gain, minus=prefix, unit="instance").n_units
     100
     """
     statistic = {"kind": "difference", "of": of, "minus": minus}
-    claim = (unit, where, expect, summary, interval, level, statement, reported, planned)
-    return estimate(data, statistic, *claim, columns, metrics, seed, version)
+    return estimate(data, statistic, unit, options)
 
 
-@refusing_misuse
+@with_options
 def design_effect(
     data: Tables,
     *,
@@ -51,22 +29,9 @@ def design_effect(
     rho: float,
     unit: str,
     formula: Literal["corrected", "paper"] = "corrected",
-    where: Fields | None = None,
-    expect: Expect | Fields | None = None,
-    summary: Summary = "mean",
-    interval: Interval | Fields | None = None,
-    level: Level = "signature",
-    statement: str | None = None,
-    reported: Reported | Fields | None = None,
-    planned: Planned | Fields | None = None,
-    columns: Fields | None = None,
-    metrics: Mapping[str, Direction] | None = None,
-    seed: int = 0,
-    version: Version = 1,
+    **options: Unpack[Options],
 ) -> StatisticResult:
     """A statistic whose interval is stretched to allow for a correlation `rho` between its units.
-
-    The data, the unit and the options are as for `mean`.
 
     >>> regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
     >>> result = upliftstudy.design_effect(jobs, of=regret, rho=0.3, unit="instance", expect={"above": 0})
@@ -74,33 +39,14 @@ def design_effect(
     True
     """
     statistic = {"kind": "design_effect", "of": of, "rho": rho, "formula": formula}
-    claim = (unit, where, expect, summary, interval, level, statement, reported, planned)
-    return estimate(data, statistic, *claim, columns, metrics, seed, version)
+    return estimate(data, statistic, unit, options)
 
 
-@refusing_misuse
+@with_options
 def ratio(
-    data: Tables,
-    *,
-    of: OperandLike,
-    over: OperandLike,
-    unit: str,
-    where: Fields | None = None,
-    expect: Expect | Fields | None = None,
-    summary: Summary = "mean",
-    interval: Interval | Fields | None = None,
-    level: Level = "signature",
-    statement: str | None = None,
-    reported: Reported | Fields | None = None,
-    planned: Planned | Fields | None = None,
-    columns: Fields | None = None,
-    metrics: Mapping[str, Direction] | None = None,
-    seed: int = 0,
-    version: Version = 1,
+    data: Tables, *, of: OperandLike, over: OperandLike, unit: str, **options: Unpack[Options]
 ) -> StatisticResult:
     """The mean of one statistic over the mean of another, with the units resampled jointly.
-
-    The data, the unit and the options are as for `mean`.
 
     >>> regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
     >>> best = {"kind": "selector_value", "selector": "policy_risk", "objective": "policy_risk"}
@@ -108,33 +54,14 @@ def ratio(
     ['unit', 'of', 'over']
     """
     statistic = {"kind": "ratio", "of": of, "over": over}
-    claim = (unit, where, expect, summary, interval, level, statement, reported, planned)
-    return estimate(data, statistic, *claim, columns, metrics, seed, version)
+    return estimate(data, statistic, unit, options)
 
 
-@refusing_misuse
+@with_options
 def contrast(
-    data: Tables,
-    *,
-    of: OperandLike,
-    minus: OperandLike,
-    unit: str,
-    where: Fields | None = None,
-    expect: Expect | Fields | None = None,
-    summary: Summary = "mean",
-    interval: Interval | Fields | None = None,
-    level: Level = "signature",
-    statement: str | None = None,
-    reported: Reported | Fields | None = None,
-    planned: Planned | Fields | None = None,
-    columns: Fields | None = None,
-    metrics: Mapping[str, Direction] | None = None,
-    seed: int = 0,
-    version: Version = 1,
+    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str, **options: Unpack[Options]
 ) -> StatisticResult:
     """The difference between the means of two statistics over separate units, with Welch's interval.
-
-    The data, the unit and the options are as for `mean`.
 
     >>> gap = {"kind": "paired_gap", "metric": "auuc", "baseline": "qini", "reference": "sqrt_pehe"}
     >>> upliftstudy.contrast(ihdp, of=gap | {"where": {"outcome_mean": {"max": 10}}},
@@ -142,11 +69,10 @@ def contrast(
     't'
     """
     statistic = {"kind": "contrast", "of": of, "minus": minus}
-    claim = (unit, where, expect, summary, interval, level, statement, reported, planned)
-    return estimate(data, statistic, *claim, columns, metrics, seed, version)
+    return estimate(data, statistic, unit, options)
 
 
-@refusing_misuse
+@with_options
 def correlation(
     data: Tables,
     *,
@@ -154,28 +80,15 @@ def correlation(
     covariate: str,
     unit: str,
     across: Literal["units", "instances"] | None = None,
-    where: Fields | None = None,
-    expect: Expect | Fields | None = None,
-    summary: Summary = "mean",
-    interval: Interval | Fields | None = None,
-    level: Level = "signature",
-    statement: str | None = None,
-    reported: Reported | Fields | None = None,
-    planned: Planned | Fields | None = None,
-    columns: Fields | None = None,
-    metrics: Mapping[str, Direction] | None = None,
-    seed: int = 0,
-    version: Version = 1,
+    **options: Unpack[Options],
 ) -> StatisticResult:
     """The Spearman correlation between a statistic and a column that is constant within an instance.
 
     Where a unit holds several instances, `across` says whether to correlate the units' means or all the instances.
-    The data, the unit and the options are as for `mean`.
 
     >>> qini = {"kind": "alignment", "metric": "qini", "reference": "sqrt_pehe"}
     >>> upliftstudy.correlation(ihdp, of=qini, covariate="outcome_kurtosis", unit="instance").units().columns
     ['unit', 'of', 'covariate']
     """
     statistic = {"kind": "correlation", "of": of, "covariate": covariate, "across": across}
-    claim = (unit, where, expect, summary, interval, level, statement, reported, planned)
-    return estimate(data, statistic, *claim, columns, metrics, seed, version)
+    return estimate(data, statistic, unit, options)

@@ -1,0 +1,90 @@
+"""The options that every statistic's function shares, each declared once: its type, its default and its meaning."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import wraps
+from typing import Annotated, Any, Literal, ParamSpec, TypeAlias, TypedDict, TypeVar, get_args
+
+from upliftstudy.errors import InputError, suggestion
+from upliftstudy.metrics.catalog import Direction
+from upliftstudy.spec.claim import Expect, Interval, Level, Planned, Reported
+from upliftstudy.spec.statistic import Summary
+
+Fields: TypeAlias = Mapping[str, Any]
+"""Keys and values, as a spec would hold them."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Option:
+    meaning: str
+    default: Any = None
+    section: Literal["claim", "data", "spec"] = "claim"
+    """The part of a spec that has a key of the same name."""
+
+
+class Options(TypedDict, total=False):
+    where: Annotated[Fields | None, Option("filters the rows")]
+    expect: Annotated[Expect | Fields | None, Option('asks for a verdict, as in `{"above": 0}`')]
+    summary: Annotated[Summary, Option("is taken over the units", "mean")]
+    interval: Annotated[Interval | Fields | None, Option("sets the method and the confidence")]
+    level: Annotated[Level, Option("is the sort of claim that is made", "signature")]
+    statement: Annotated[str | None, Option("is the claim in words")]
+    reported: Annotated[Reported | Fields | None, Option("is someone else's figure for the same quantity")]
+    planned: Annotated[Planned | Fields | None, Option("is the size that the study should have")]
+    columns: Annotated[Fields | None, Option("gives columns their roles", section="data")]
+    metrics: Annotated[
+        Mapping[str, Direction] | None, Option("says which way your own metrics are better", section="spec")
+    ]
+    seed: Annotated[int, Option("fixes the resampling", 0, "spec")]
+    version: Annotated[Literal[1, 2], Option("is the version of the spec format", 1, "spec")]
+
+
+class PublishedOptions(Options, total=False):
+    """For the statistics that can also be estimated from a paper's printed means and spreads."""
+
+    summaries: Annotated[Fields | None, Option("says how a printed table gives its spreads", section="data")]
+
+
+OPTIONS: dict[str, Option] = {name: get_args(hint)[1] for name, hint in PublishedOptions.__annotations__.items()}
+
+_DATA_AND_UNIT = """\
+`data` is a result table: a Polars or pandas frame, a path, or a list of them. `unit` is what is independent:
+"instance", a column that is constant within one, "split" or "published". The other options are a spec's:
+"""
+
+
+def with_options(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Spell out `**options` for `help` and notebooks. Editors and type checkers read the annotation itself.
+
+    A misspelt or missing keyword is an `InputError`, as it is in a spec.
+    """
+    declared = inspect.signature(function)
+    *own, shared = declared.parameters.values()
+    hints = get_args(shared.annotation)[0].__annotations__
+    options = [
+        inspect.Parameter(name, shared.KEYWORD_ONLY, default=OPTIONS[name].default, annotation=get_args(hint)[0])
+        for name, hint in hints.items()
+    ]
+    signature = declared.replace(parameters=[*own, *options])
+
+    @wraps(function)
+    def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        for name in sorted(keywords.keys() - signature.parameters.keys()):
+            raise InputError(
+                f'{function.__name__}() has no argument "{name}". {suggestion(name, signature.parameters)}'
+            )
+        for about in own:
+            if about.kind is about.KEYWORD_ONLY and about.default is about.empty and about.name not in keywords:
+                raise InputError(f'{function.__name__}(): "{about.name}" is required.')
+        return function(*arguments, **keywords)
+
+    description, prompt, example = inspect.cleandoc(function.__doc__ or "").partition(">>>")
+    meanings = textwrap.indent("\n".join(f"`{name}` {OPTIONS[name].meaning}." for name in hints), "- ")
+    checked.__doc__ = f"{description}{_DATA_AND_UNIT}\n{meanings}\n\n{prompt}{example}"
+    vars(checked)["__signature__"] = signature
+    return checked
