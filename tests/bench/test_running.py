@@ -303,3 +303,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(tmp_path):
         models = {"m": Linear(str(log), str(gate), 3)}
         assert upliftstudy.run(study, trial(300), models=models, scheduler=cluster.scheduler_address).equals(local)
     assert len(fits(log)) > 9
+
+
+def test_a_study_that_fits_nothing_says_why(cli):
+    study = write_study(models=["two_model"])
+    (name,) = (path for path in Path().glob("*.csv"))
+    pl.read_csv(name).with_columns(y=pl.col("y") + pl.col("good")).write_csv(name)
+    assert "two_model was skipped: needs a binary outcome" in cli("run", study, "--jobs", 1).err
+    cli("leaderboard", "results.parquet").refuses("needs a binary outcome")

@@ -8,7 +8,7 @@ import subprocess
 from rich.console import Console
 from rich.text import Text
 
-from tests.helpers import COMMAND, claim, posix_only, write_spec
+from tests.helpers import COMMAND, claim, posix_only, trial, write_spec
 from upliftstudy.report.common.text import styled_text
 
 
@@ -38,3 +38,10 @@ def test_an_old_windows_console_gets_no_escape_codes(monkeypatch):
         for legacy in (False, True)
     )
     assert ("\x1b" in new, old) == (True, "PASS\n")
+
+
+def test_an_ending_that_promises_another_format_is_refused(cli):
+    trial(300).write_csv("trial.csv")
+    cli("compare", "trial.csv", "--treatment", "t", "--outcome", "y", "--score", "good", "-o", "d.xlsx").refuses(
+        "workbook"
+    )

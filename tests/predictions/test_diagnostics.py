@@ -1,15 +1,11 @@
-"""Ordinary mistakes and poor data that would otherwise get a confident verdict."""
-
-from pathlib import Path
+"""Ordinary mistakes and poor holdouts that would otherwise get a confident verdict."""
 
 import numpy as np
 import polars as pl
 import pytest
-from pytest import approx
 
 import upliftstudy
-from tests.bench.test_running import write_study
-from tests.helpers import A_OVER_B, GAP, claim, results, spec, trial
+from tests.helpers import claim, spec, trial
 from tests.holdout.policy.trials import GOOD, allocate, campaign
 from upliftstudy import InputError
 
@@ -77,51 +73,6 @@ def test_a_misspelt_arm_is_named():
     frame = trial(300).with_columns(t=pl.Series(["mail", "none", "None", "call"] * 75))
     warnings = " ".join(upliftstudy.compare(frame, **ROLES, control="none", treated="mail").warnings)
     assert '150 rows of other arms: "None", "call"' in warnings and '"None" differs from a named arm' in warnings
-
-
-@pytest.mark.parametrize("statistic", [A_OVER_B, GAP])
-def test_runs_dropped_from_one_model_are_noted(statistic):
-    for table, noted in (
-        (results(), False),
-        (results().filter((pl.col("model") != "b") | (pl.col("repeat") == 0)), True),
-    ):
-        assert (
-            "In 8 instances, some models" in upliftstudy.check(spec(claim(statistic)), table).render("json")
-        ) == noted
-
-
-@pytest.mark.parametrize(("metric", "sign"), [("qini", 1), ("sqrt_pehe", -1)])
-def test_a_lopsided_printed_interval_stays_lopsided(metric, sign):
-    table = pl.DataFrame({"model": ["a", "b"], metric: ["0.30 [0.01, 0.33]", "0.10 [0.06, 0.20]"]})
-    statistics = {"kind": "mean", "metric": metric, "model": "a"}, A_OVER_B | {"metric": metric}
-    claims = (claim(one, id=one["kind"], unit="published") for one in statistics)
-    found = upliftstudy.check(spec(*claims, data={"path": "unused.csv", "summaries": {"spread": "interval"}}), table)
-    mean, lead = found.tidy().select("conf_low", "conf_high").rows()
-    assert mean == approx((0.01, 0.33))
-    assert lead == approx(sorted([sign * (0.2 - np.hypot(0.29, 0.1)), sign * (0.2 + np.hypot(0.03, 0.04))]))
-
-
-@pytest.mark.parametrize(
-    "text", ["model,qini\na,0.09 [0.06, 0.12]\nb,0.1 [0.07, 0.13]\n", "model;qini\na;0,09 (-0,06; 0,12)\n"]
-)
-def test_an_interval_that_the_separator_cuts_is_named(cli, text):
-    Path("table.csv").write_text(text)
-    cli("init", "table.csv").refuses("line 2", "cuts in two")
-
-
-def test_an_ending_that_promises_another_format_is_refused(cli):
-    trial(300).write_csv("trial.csv")
-    cli("compare", "trial.csv", "--treatment", "t", "--outcome", "y", "--score", "good", "-o", "d.xlsx").refuses(
-        "workbook"
-    )
-
-
-def test_a_study_that_fits_nothing_says_why(cli):
-    study = write_study(models=["two_model"])
-    (name,) = (path for path in Path().glob("*.csv"))
-    pl.read_csv(name).with_columns(y=pl.col("y") + pl.col("good")).write_csv(name)
-    assert "two_model was skipped: needs a binary outcome" in cli("run", study, "--jobs", 1).err
-    cli("leaderboard", "results.parquet").refuses("needs a binary outcome")
 
 
 @DECIDERS

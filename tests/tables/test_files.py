@@ -7,6 +7,7 @@ import io
 import json
 import lzma
 import random
+from pathlib import Path
 from urllib.parse import quote
 
 import pandas as pd
@@ -216,3 +217,11 @@ def test_digit_groups_are_doubted_across_stacked_files(tmp_path, other, expected
     else:
         with pytest.raises(InputError, match=r'a\.csv is ambiguous: "1\.100"'):
             stack.numbers("x")
+
+
+@pytest.mark.parametrize(
+    "text", ["model,qini\na,0.09 [0.06, 0.12]\nb,0.1 [0.07, 0.13]\n", "model;qini\na;0,09 (-0,06; 0,12)\n"]
+)
+def test_an_interval_that_the_separator_cuts_is_named(cli, text):
+    Path("table.csv").write_text(text)
+    cli("init", "table.csv").refuses("line 2", "cuts in two")
