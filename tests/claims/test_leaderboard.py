@@ -89,3 +89,9 @@ def test_scores_that_only_rank_are_not_judged_by_policy_risk(cli):
 def test_a_fit_with_two_stages_counts_once(cli):
     Path("t.csv").write_text("instance,model,stage,status,qini\ni,A,select,timeout,\ni,A,evaluate,timeout,\ni,B,,,1\n")
     assert [row["timeout"] for row in board(cli, "t.csv")] == [0, 1]
+
+
+def test_a_table_that_differs_from_its_manifest_is_noted(cli):
+    results().write_parquet("results.parquet")
+    Path("manifest.json").write_text('{"results_sha256": "0"}')
+    assert "Changed or damaged" in cli("leaderboard", "results.parquet").out

@@ -10,8 +10,10 @@ from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting
 from upliftstudy.errors import InputError
 from upliftstudy.files import write_file
 from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_lines
-from upliftstudy.spec.data import Columns
-from upliftstudy.tables.results import ResultTable
+from upliftstudy.spec.data import Columns, Data
+from upliftstudy.spec.source import Source
+from upliftstudy.spec.validation import validated
+from upliftstudy.tables.opening import open_results
 
 
 def leaderboard(
@@ -42,7 +44,7 @@ def leaderboard(
         if role not in Columns.model_fields or not name:
             raise InputError(f"--column takes ROLE=COL, where ROLE is one of {', '.join(Columns.model_fields)}.")
         mapped.setdefault(role, []).append(name)
-    table = ResultTable.open(tables, Path(), mapped)
+    table = open_results(validated(Data, Source("leaderboard", {"columns": mapped})), Path(), tables)
     refuse_overwriting(output, [one.path for one in table.tables])
     boards = leaderboards(table, metric, better)
     if plot:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
@@ -11,8 +10,6 @@ from upliftstudy.metrics.catalog import Direction
 from upliftstudy.spec.base import Label
 from upliftstudy.spec.data import Summaries
 from upliftstudy.tables import layouts
-from upliftstudy.tables.locating import locate
-from upliftstudy.tables.reading import open_table
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import Step
 from upliftstudy.tables.summaries import Printed, with_part
@@ -64,12 +61,6 @@ class ResultTable(Stack):
         if self.find(VERSION_COLUMN) and (self.numbers(VERSION_COLUMN) > TABLE_VERSION).any():
             raise InputError(f"{self.name} has a table version after {TABLE_VERSION}, and needs a newer upliftstudy.")
         self.keys = self._keys()
-
-    @classmethod
-    def open(
-        cls, patterns: Sequence[str], folder: Path, mapped: Mapping[str, Sequence[str]] | None = None
-    ) -> "ResultTable":
-        return cls([open_table(folder / name, name) for name in locate(patterns, folder)], mapped)
 
     @property
     def notes(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Claims in Matplotlib: the forest plot, and one statistic with its units."""
 
-import textwrap
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -14,9 +13,9 @@ from upliftstudy.report.claims import annotations, claim_text
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.dots import dot_plot
-from upliftstudy.report.common.escaping import one_line
 from upliftstudy.report.common.figures import INK, OURS, REGION, SOFT, label, new_figure
 from upliftstudy.report.common.numbers import typeset
+from upliftstudy.report.common.text import wrapped
 
 MOST_ROWS = 200
 MOST_CAPTION_LINES = 60
@@ -61,8 +60,8 @@ def forest_plot(specs: Sequence[SpecFindings]) -> Figure:
 
 def _caption(specs: Sequence[SpecFindings]) -> list[str]:
     """A figure is often shown without its report."""
-    texts = [one_line(str(fact)) for spec in specs for fact in annotations.of_figure(spec)]
-    lines = [line for text in texts for line in textwrap.wrap(text, 140, break_on_hyphens=False)]
+    texts = [str(fact) for spec in specs for fact in annotations.of_figure(spec)]
+    lines = [line for text in texts for line in wrapped(text, 140)]
     if len(lines) > MOST_CAPTION_LINES:
         return [*lines[:MOST_CAPTION_LINES], f"The report has {len(lines) - MOST_CAPTION_LINES:,} more such lines."]
     return lines

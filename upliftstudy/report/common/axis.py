@@ -33,8 +33,7 @@ class Axis:
     @property
     def ticks(self) -> list[tuple[float, str]]:
         """Round values, few enough for a phone, and clear of the ends so that their labels are not cut."""
-        rough = (self.high - self.low) / 6
-        power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-        values = [count * step for count in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
+        from matplotlib.ticker import MaxNLocator  # Only pages have ticks, so text does not wait for this import.
+
+        values = map(float, MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self.low, self.high))
         return [(value, typeset(f"{value:z.10g}")) for value in values if 0.03 < self.share(value) < 0.97]

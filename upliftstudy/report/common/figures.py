@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from rich.text import Text
 
 from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import one_line
@@ -72,5 +73,6 @@ def look(index: int) -> dict[str, Any]:
 
 
 def label(text: str, longest: int = 44) -> str:
-    text = one_line(text)
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    shortened = Text(one_line(text))
+    shortened.truncate(longest, overflow="ellipsis")
+    return shortened.plain
