@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from upliftstudy.api.holdouts import Population, checked
-from upliftstudy.api.results import Summary
+from upliftstudy.api.results import Printout
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.holdout.allocation.allocating import Allocated, allocate_models
 from upliftstudy.holdout.allocation.applying import ARM, Applied, apply_policy, check_applying
@@ -69,7 +69,7 @@ class Allocation:
 
     def summary(self, all: bool = False) -> str:
         """The text that `upliftstudy allocate` prints: the leaders, or `all` the models."""
-        return Summary(plain_text(allocation_lines(self._found, self._given.people, all)))
+        return Printout(plain_text(allocation_lines(self._found, self._given.people, all)))
 
     def plot(self, *kinds: str, model: str | None = None) -> "Figure":
         """The leading model's returns or shares against spend, or another `model`'s. By default both."""

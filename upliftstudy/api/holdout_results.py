@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from upliftstudy.api.results import Summary
+from upliftstudy.api.results import Printout
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.holdout.comparison import Contest
 from upliftstudy.predictions.scoring import ScoreTable
@@ -44,7 +44,7 @@ class Scores:
 
     def summary(self) -> str:
         """The table as text, then the warnings."""
-        return Summary(
+        return Printout(
             plain_text([*score_lines(self._scored), *(paragraph(f"Warning: {one}") for one in self.warnings)])
         )
 
@@ -89,7 +89,7 @@ class Comparison:
 
     def summary(self, all: bool = False) -> str:
         """The text that `upliftstudy compare` prints: the leaders, or `all` the models."""
-        return Summary(plain_text(comparison_lines(self._contest, self._people, all)))
+        return Printout(plain_text(comparison_lines(self._contest, self._people, all)))
 
     def plot(self, *kinds: str) -> "Figure":
         """The leading models overlaid: qini, gain, policy_value, deciles or calibration, and by default all five."""

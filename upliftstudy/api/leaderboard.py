@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from upliftstudy.api.results import Summary
+from upliftstudy.api.results import Printout
 from upliftstudy.api.statistics.estimating import Tables
 from upliftstudy.claims.leaderboard import Board, leaderboards
 from upliftstudy.errors import InputError, suggestion
@@ -33,7 +33,7 @@ class Leaderboard:
 
     def summary(self) -> str:
         """The text that `upliftstudy leaderboard` prints."""
-        return Summary(self.render("text"))
+        return Printout(self.render("text"))
 
     def plot(self) -> "Figure":
         """The mean ranks, with Nemenyi's critical differences."""

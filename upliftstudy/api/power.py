@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from upliftstudy.api.results import Summary
+from upliftstudy.api.results import Printout
 from upliftstudy.claims.power import Assumption, Power, power_of
 from upliftstudy.errors import InputError
 from upliftstudy.report.claims.power import power_lines, power_record
@@ -43,7 +43,7 @@ class PowerResult:
 
     def summary(self) -> str:
         """The text that `upliftstudy power` prints."""
-        return Summary(plain_text(power_lines(self._results)))
+        return Printout(plain_text(power_lines(self._results)))
 
     def plot(self) -> "Figure":
         """Each claim's chance of passing against the number of units."""

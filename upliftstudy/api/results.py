@@ -12,7 +12,8 @@ from upliftstudy.files import relative_path, write_file
 from upliftstudy.report.claims.bundle import FORMATS, write_bundle
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.html import claims_page
-from upliftstudy.report.claims.terminal import statistic_lines
+from upliftstudy.report.claims.record import finding_record, tidy
+from upliftstudy.report.claims.statistic_text import statistic_lines
 from upliftstudy.report.common.pages import framed
 from upliftstudy.report.common.text import plain_text
 from upliftstudy.spec.model import Spec
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Summary(str):
+class Printout(str):
     """Text that shows as itself at a prompt, not as a quoted string."""
 
     def __repr__(self) -> str:
@@ -51,11 +52,11 @@ class CheckResult:
 
     def tidy(self) -> pl.DataFrame:
         """One row for each claim, with the JSON's column names."""
-        return self._findings.tidy()
+        return tidy(self._findings)
 
     def summary(self) -> str:
         """The text that `upliftstudy check` prints."""
-        return Summary(self.render("text"))
+        return Printout(self.render("text"))
 
     def plot(self) -> "Figure":
         """The forest plot."""
@@ -97,7 +98,7 @@ class StatisticResult:
 
     def __init__(self, findings: Findings, spec: Spec) -> None:
         self._findings, self._finding, self._spec = findings, findings.all[0], spec
-        record = self._finding.record()
+        record = finding_record(self._finding)
         self.estimate: float | None = record["estimate"]
         self.conf_low: float | None = record["conf_low"]
         self.conf_high: float | None = record["conf_high"]
@@ -111,12 +112,12 @@ class StatisticResult:
 
     def tidy(self) -> pl.DataFrame:
         """One row, with the JSON's column names."""
-        return self._findings.tidy()
+        return tidy(self._findings)
 
     def summary(self) -> str:
         """What was tested, then the estimate, interval, unit, n and verdict."""
         tables = ", ".join(table["path"] for table in self._findings.specs[0].provenance["tables"])
-        return Summary(plain_text(statistic_lines(Worded(self._finding), tables)))
+        return Printout(plain_text(statistic_lines(Worded(self._finding), tables)))
 
     def plot(self) -> "Figure":
         """The interval, above the value of each unit."""

@@ -25,7 +25,7 @@ from upliftstudy.tables.reading import TableLike
 
 
 @dataclass(frozen=True)
-class Plan:
+class CheckPlan:
     """A spec without faults, its data open and its units formed."""
 
     document: Document
@@ -34,7 +34,7 @@ class Plan:
     data_replaced: bool
 
 
-def plan(document: Document, data: TableLike | None = None) -> Plan:
+def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
     rows, opened = _estimated_rows(document), None
     if rows:
         with blaming(document, None, "data"):
@@ -42,10 +42,10 @@ def plan(document: Document, data: TableLike | None = None) -> Plan:
     if opened:
         opened.prepare(rows)
     document.source.refuse_faults()
-    return Plan(document, opened, read_entries(document.path), data is not None)
+    return CheckPlan(document, opened, read_entries(document.path), data is not None)
 
 
-def plan_all(specs: Sequence[SpecLike], data: TableLike | None = None) -> list[Plan]:
+def plan_all(specs: Sequence[SpecLike], data: TableLike | None = None) -> list[CheckPlan]:
     plans, refusals = [], []
     for spec in specs:
         try:
@@ -80,13 +80,13 @@ def _open(document: Document, data: TableLike | None) -> UnitSource:
     return source_for(section)(document, data)
 
 
-def evaluate(plans: Sequence[Plan], stress: bool = False) -> Findings:
+def evaluate(plans: Sequence[CheckPlan], stress: bool = False) -> Findings:
     with progress("Checking", sum(len(one.document.rows) for one in plans)) as advance:
         specs = [_spec_findings(one, _findings(one, stress, advance)) for one in plans]
     return Findings(specs, stress, any(one.data_replaced for one in plans))
 
 
-def _findings(plan: Plan, stress: bool = False, advance: Callable[[int], None] = lambda _: None) -> list[Finding]:
+def _findings(plan: CheckPlan, stress: bool = False, advance: Callable[[int], None] = lambda _: None) -> list[Finding]:
     findings = []
     for row in plan.document.rows:
         with blaming(plan.document, row):
@@ -96,7 +96,7 @@ def _findings(plan: Plan, stress: bool = False, advance: Callable[[int], None] =
     return findings
 
 
-def _spec_findings(done: Plan, findings: list[Finding]) -> SpecFindings:
+def _spec_findings(done: CheckPlan, findings: list[Finding]) -> SpecFindings:
     document = done.document
     withdrawn = withdrawals({row.claim.id for row in document.rows}, done.entries)
     about = (document.source.name if document.path else None, document.title, document.spec.description)
@@ -105,7 +105,7 @@ def _spec_findings(done: Plan, findings: list[Finding]) -> SpecFindings:
     return with_first_results(found, document, lambda first: _findings(replace(plan(first), entries=[])))
 
 
-def _finding(plan: Plan, row: Declared, stress: bool) -> Finding:
+def _finding(plan: CheckPlan, row: Declared, stress: bool) -> Finding:
     document, claim = plan.document, row.claim
     if isinstance(claim.statistic, Exact):
         estimate, holds, details = claim.statistic.verify(document.spec.seed)
@@ -127,7 +127,7 @@ def _finding(plan: Plan, row: Declared, stress: bool) -> Finding:
     return replace(finding, standing=standing_of(claim.id, meaning, plan.entries))
 
 
-def _provenance(plan: Plan) -> dict[str, Any]:
+def _provenance(plan: CheckPlan) -> dict[str, Any]:
     tables = plan.data.tables if plan.data else []
     return {
         "spec_sha256": plan.document.digest,

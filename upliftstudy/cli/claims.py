@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from upliftstudy.claims.engine import Plan, audit_without_data, evaluate, plan, plan_all, table_exists
+from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
+from upliftstudy.claims.engine import CheckPlan, audit_without_data, evaluate, plan, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
@@ -31,7 +32,7 @@ RequirePreregistered = Annotated[
 MOST_FAULTS_SHOWN = 20
 
 
-def _inputs(plans: list[Plan]) -> list[Path | None]:
+def _inputs(plans: list[CheckPlan]) -> list[Path | None]:
     specs = [one.document.path for one in plans]
     tables = [table.path for one in plans if one.data for table in one.data.tables]
     return [*specs, *(registration.lock_path(spec) for spec in specs if spec), *tables]
@@ -39,9 +40,9 @@ def _inputs(plans: list[Plan]) -> list[Path | None]:
 
 def _finish(findings: Findings, registered: bool, preregistered: bool) -> None:
     gates = {
-        "Not as registered": [fault for spec in findings.specs if registered for fault in spec.registration_faults()],
+        "Not as registered": [fault for spec in findings.specs if registered for fault in registration_faults(spec)],
         "Not as pre-registered": [
-            fault for spec in findings.specs if preregistered for fault in spec.preregistration_faults()
+            fault for spec in findings.specs if preregistered for fault in preregistration_faults(spec)
         ],
     }
     for opening, faults in gates.items():

@@ -15,7 +15,7 @@ NEEDS_SUMMARIES = (
 
 
 @dataclass(frozen=True)
-class Design:
+class UnitDesign:
     name: str
     where: str
     """Opens a refusal."""
@@ -50,7 +50,7 @@ class Design:
         ]
 
 
-class _Instances(Design):
+class _Instances(UnitDesign):
     def methods(self, claim: Claim) -> tuple[Method, ...]:
         suited = claim.statistic.methods(claim.summary, claim.unit or "")
         return suited if _has_range(claim) else tuple(method for method in suited if method not in RANGE_METHODS)
@@ -87,7 +87,7 @@ class _Instances(Design):
         return [*faults, Fault(("interval",), problem)]
 
 
-class _Published(Design):
+class _Published(UnitDesign):
     def default_method(self, claim: Claim, version: int) -> None:
         """It is t or normal, as the table gives n or not."""
 
@@ -97,12 +97,12 @@ def _has_range(claim: Claim) -> bool:
 
 
 INSTANCES = _Instances("instances", "over instances", "instance")
-SPLITS = Design("splits", "on splits of one sample", "split", ("corrected_t",))
+SPLITS = UnitDesign("splits", "on splits of one sample", "split", ("corrected_t",))
 PUBLISHED = _Published("published", "on published summaries", "published", ("t", "normal"))
-HOLDOUT = Design("holdout", "on one holdout", "row", replicates=HOLDOUT_REPLICATES, pools_units=True)
+HOLDOUT = UnitDesign("holdout", "on one holdout", "row", replicates=HOLDOUT_REPLICATES, pools_units=True)
 
 
-def design_of(data: Data, claim: Claim, version: int) -> Design:
+def design_of(data: Data, claim: Claim, version: int) -> UnitDesign:
     if data.on_holdout:
         return HOLDOUT
     if data.summaries and claim.unit in (None, PUBLISHED.usual_unit):

@@ -14,7 +14,7 @@ from upliftstudy.metrics.catalog import Direction, find_column
 from upliftstudy.spec.base import Strict, folded
 from upliftstudy.spec.claim import MAX_VARIANTS, Claim, Fault
 from upliftstudy.spec.data import Data
-from upliftstudy.spec.designs import Design, design_of
+from upliftstudy.spec.designs import UnitDesign, design_of
 from upliftstudy.spec.model import SPEC_VERSION, Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source, refuse_many_claims
 from upliftstudy.spec.statistic import Method
@@ -29,7 +29,7 @@ class Declared:
     place: Place
     replaced: Mapping[str, Place]
     """Where the keys that a variant replaces stand."""
-    design: Design
+    design: UnitDesign
     version: int
     members: tuple[str, ...] = ()
     """The ids of its group."""

@@ -7,7 +7,7 @@ from functools import partial
 from upliftstudy.claims.auditing import blaming, estimated, settings_of
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.scope import Log, Scope
-from upliftstudy.claims.sources.reading import Evaluation, Reading
+from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.stress import stress
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import expectation_notes, interval_notes, weigh
@@ -25,7 +25,7 @@ _LIKE_A_SPLIT = re.compile(
 
 
 @dataclass(frozen=True)
-class Measured:
+class MeasuredClaim:
     row: Declared
     units: Units
     settings: Settings
@@ -34,7 +34,7 @@ class Measured:
     """The models that were ranked against each other."""
 
 
-class OverInstances(Reading):
+class OverInstances(DesignEvaluator):
     def audit(self, row: Declared) -> None:
         with blaming(self.document, row, "unit"):
             self.audit_unit(row)
@@ -49,7 +49,7 @@ class OverInstances(Reading):
             if column in table.roles.get(role, ()):
                 refuse_partition(unit, role)
 
-    def prepare(self, row: Declared) -> Evaluation:
+    def prepare(self, row: Declared) -> PendingFinding:
         claim, scope = row.claim, self.scope(row)
         read = estimated(claim.statistic).reads(scope)
         candidates = {model for one in read if one.candidates_only for model in one.selection.models}
@@ -59,7 +59,7 @@ class OverInstances(Reading):
             require_binary(units.first)
         for column in units.columns if claim.interval.range else ():
             require_within(units.present(column), settings.range)
-        return partial(self._evaluate, Measured(row, units, settings, scope.log, candidates))
+        return partial(self._evaluate, MeasuredClaim(row, units, settings, scope.log, candidates))
 
     def units(self, row: Declared, scope: Scope) -> Units:
         return estimated(row.claim.statistic).measure(scope, row.claim.unit or "")
@@ -81,7 +81,7 @@ class OverInstances(Reading):
             )
         return settings
 
-    def _evaluate(self, measured: Measured, stressed: bool) -> Finding:
+    def _evaluate(self, measured: MeasuredClaim, stressed: bool) -> Finding:
         row, units, settings = measured.row, measured.units, measured.settings
         claim, statistic = row.claim, estimated(row.claim.statistic)
         estimate = statistic.infer(units, claim.summary, settings)

@@ -9,7 +9,7 @@ from upliftstudy.claims.auditing import estimated, settings_of
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Weights
 from upliftstudy.claims.scope import Log, Scope
-from upliftstudy.claims.sources.reading import Evaluation, Reading
+from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.verdict import expectation_notes, weigh
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.interval import Estimate, Settings
@@ -23,8 +23,8 @@ ON_TRUST_NOTE = (
 )
 
 
-class AsPublished(Reading):
-    def prepare(self, row: Declared) -> Evaluation:
+class AsPublished(DesignEvaluator):
+    def prepare(self, row: Declared) -> PendingFinding:
         statistic, scope = estimated(row.claim.statistic), self.scope(row)
         metric = getattr(statistic, statistic.metric_fields[0])
         read, named = statistic.reads(scope), [getattr(statistic, field) for field in statistic.model_name_fields]

@@ -8,8 +8,8 @@ import polars as pl
 from upliftstudy.claims.auditing import estimated
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import Scope
+from upliftstudy.claims.sources.evaluator import instances_in
 from upliftstudy.claims.sources.instances import OverInstances
-from upliftstudy.claims.sources.reading import instances_in
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.interval import Settings

@@ -6,13 +6,13 @@ from dataclasses import replace
 from upliftstudy.claims.auditing import audit_directions, blaming, definitions, estimated, sound_rows
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.reader import Reader
+from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.sources.instances import OverInstances
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.sources.published import AsPublished
-from upliftstudy.claims.sources.reading import Evaluation, Reading
 from upliftstudy.claims.sources.splits import OverSplits
 from upliftstudy.spec.data import Data
-from upliftstudy.spec.designs import INSTANCES, PUBLISHED, SPLITS, Design
+from upliftstudy.spec.designs import INSTANCES, PUBLISHED, SPLITS, UnitDesign
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.where import Filters
 from upliftstudy.tables import layouts
@@ -20,7 +20,11 @@ from upliftstudy.tables.opening import open_results
 from upliftstudy.tables.reading import TableLike
 from upliftstudy.tables.steps import Step
 
-READINGS: dict[Design, type[Reading]] = {INSTANCES: OverInstances, SPLITS: OverSplits, PUBLISHED: AsPublished}
+EVALUATORS: dict[UnitDesign, type[DesignEvaluator]] = {
+    INSTANCES: OverInstances,
+    SPLITS: OverSplits,
+    PUBLISHED: AsPublished,
+}
 
 
 class OnTables(UnitSource):
@@ -37,8 +41,8 @@ class OnTables(UnitSource):
         units = {row.claim.unit for row in document.rows} - {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
         table = open_results(document.spec.data, document.folder, data, needs_instance=bool(units))
         self.document, self.table, self.tables, self.reader = document, table, table.tables, Reader(table)
-        self.readings = {design: reading(document, self.reader) for design, reading in READINGS.items()}
-        self.prepared: dict[str, Evaluation] = {}
+        self.evaluators = {design: evaluator(document, self.reader) for design, evaluator in EVALUATORS.items()}
+        self.prepared: dict[str, PendingFinding] = {}
 
     def steps(self) -> list[Step]:
         return self.table.steps
@@ -49,7 +53,7 @@ class OnTables(UnitSource):
     def prepare(self, rows: Sequence[Declared]) -> None:
         for row in sound_rows(self.document, self.table, list(map(self._settled, rows)), self._audit):
             with blaming(self.document, row):
-                self.prepared[row.claim.id] = self.readings[row.design].prepare(row)
+                self.prepared[row.claim.id] = self.evaluators[row.design].prepare(row)
 
     def _settled(self, row: Declared) -> Declared:
         """In version 1, "unit: split" is a column wherever it could be one."""
@@ -60,7 +64,7 @@ class OnTables(UnitSource):
         return row if is_unit else replace(row, design=SPLITS)
 
     def _audit(self, row: Declared) -> None:
-        self.readings[row.design].audit(row)
+        self.evaluators[row.design].audit(row)
 
     def evaluate(self, row: Declared, stressed: bool) -> Finding:
         finding = self.prepared[row.claim.id](stressed)

@@ -5,13 +5,15 @@ from pathlib import Path
 
 import polars as pl
 
-from upliftstudy.claims.findings import TIDY_SCHEMA, Findings
+from upliftstudy.claims.cohorts import cohort_of
+from upliftstudy.claims.findings import Findings
 from upliftstudy.files import write_files
 from upliftstudy.report.claims import annotations
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.html import html_report
 from upliftstudy.report.claims.latex import latex_macros, latex_table
 from upliftstudy.report.claims.markdown import markdown_report
+from upliftstudy.report.claims.record import TIDY_SCHEMA, finding_record, findings_record
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, one_line, printable
 from upliftstudy.report.common.text import plain_text
@@ -28,7 +30,7 @@ def json_report(findings: Findings) -> str:
     def listed(found: list[annotations.Fact]) -> list[str]:
         return list(map(str, found))
 
-    record = findings.record()
+    record = findings_record(findings)
     claims = iter(record["claims"])
     for spec, about in zip(findings.specs, record["specs"], strict=True):
         about["facts"] = listed(annotations.of_spec(spec))
@@ -48,10 +50,10 @@ def csv_report(findings: Findings) -> str:
             claim, reported = Worded(finding), finding.claim.reported
             rows.append(
                 about
-                | finding.record()
+                | finding_record(finding)
                 | {"notes": " ".join([*claim.notes, *finding.standing.notes]) or None, "expect": claim.expected or None}
                 | {"reported": reported and reported.estimate, "stress": " ".join(claim.stress) or None}
-                | {"cohort": spec.cohort(finding), "facts": _cell(annotations.of_claim(claim, spec))}
+                | {"cohort": cohort_of(spec, finding), "facts": _cell(annotations.of_claim(claim, spec))}
             )
         for one in spec.withdrawn:
             note = f"Reason: {one.reason}" if one.reason else "No reason is on record."

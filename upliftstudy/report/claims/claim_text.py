@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from upliftstudy._version import __version__
+from upliftstudy.claims.cohorts import cohort_of
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.kinds.base import Estimated, Exact
 from upliftstudy.report.common.axis import Axis
@@ -227,7 +228,7 @@ def first_verdict(spec: SpecFindings, name: str) -> str:
 
 def standing(finding: Finding, spec: SpecFindings) -> list[str]:
     """What must stand beside a verdict wherever it is shown: the claim's status, and then what qualifies that."""
-    status, cohort = finding.standing.status, spec.cohort(finding)
+    status, cohort = finding.standing.status, cohort_of(spec, finding)
     marks = {
         status: bool(spec.entries),
         "changed": cohort == "changed" and status != "amended",

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from upliftstudy.claims.findings import Cohort, Finding, SpecFindings, Tally, tallies
+from upliftstudy.claims.cohorts import Cohort, CohortCount, cohort_counts
+from upliftstudy.claims.findings import Finding, SpecFindings
 from upliftstudy.errors import counted
 
 _COHORTS: dict[Cohort, str] = {
@@ -35,7 +36,7 @@ def failures(findings: Sequence[Finding]) -> str:
 
 def headline(specs: Sequence[SpecFindings]) -> str:
     """One sentence that can be quoted by itself."""
-    findings, counts = [finding for spec in specs for finding in spec.findings], tallies(specs)
+    findings, counts = [finding for spec in specs for finding in spec.findings], cohort_counts(specs)
     withdrawn = counts.pop("withdrawn", None)
     text = tally(findings, bool(withdrawn))
     if any(spec.entries for spec in specs):
@@ -46,12 +47,12 @@ def headline(specs: Sequence[SpecFindings]) -> str:
 
 def by_cohort(specs: Sequence[SpecFindings]) -> Iterator[tuple[str, str]]:
     if any(spec.entries for spec in specs):
-        for cohort, count in tallies(specs).items():
+        for cohort, count in cohort_counts(specs).items():
             declared = " (self-declared)" if cohort in ("preregistered", "added_before_data") else ""
             yield _COHORTS[cohort].capitalize() + declared, _counted(count)
 
 
-def _counted(count: Tally) -> str:
+def _counted(count: CohortCount) -> str:
     def share(holding: int) -> str:
         return f"{holding:,} of {count.claims:,} {_hold(holding, count.claims)}"
 

@@ -93,23 +93,3 @@ def bar(claim: Worded) -> str:
             marks[min(max(column, 0), BAR - 1)] = "╋" if low <= column <= high else "|"
     marks[place(estimate.value)] = "●"
     return "".join(marks)
-
-
-def statistic_lines(claim: Worded, data: str) -> Iterator[Text]:
-    """One statistic, laid out as R prints a test."""
-    finding = claim.finding
-    statistic = finding.claim.statistic
-    yield Text(f"\n\t{statistic.kind.replace('_', ' ').capitalize()}\n", "bold")
-    summary = "" if finding.claim.summary == "mean" else f" ({finding.claim.summary.replace('_', ' ')})"
-    lines = [
-        f"tested: {statistic.describe()}{summary}",
-        f"data: {data}",
-        f"estimate: {claim.printer(finding.estimate.value)}",
-    ]
-    lines += [f"{claim.method}: {claim.printer.bounds(finding.estimate.bounds)}", claim.size]
-    lines += [f"filter: {fact.text}" for fact in annotations.filters(finding)]
-    lines += [f"off plan: {deviation}" for deviation in finding.deviations]
-    if finding.verdict:
-        lines += [f"expected: {claim.expected}", f"verdict: {finding.verdict} ({claim.outcome})"]
-    lines += [f"reported: {claim.reported}"] if claim.reported else []
-    yield from map(paragraph, [*lines, *(f"note: {note}" for note in claim.notes)])

@@ -9,11 +9,11 @@ from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import Scope
 from upliftstudy.spec.loading import Declared, Document
 
-Evaluation: TypeAlias = Callable[[bool], Finding]
+PendingFinding: TypeAlias = Callable[[bool], Finding]
 """A claim's finding, with stress tests or without."""
 
 
-class Reading:
+class DesignEvaluator:
     def __init__(self, document: Document, reader: Reader) -> None:
         self.document, self.reader, self.table = document, reader, reader.table
         self.directions = self.table.directions | document.spec.metrics
@@ -22,7 +22,7 @@ class Reading:
         """Add the faults of what the claim names to the document."""
         audit_names(self.document, row, self.table, self.directions)
 
-    def prepare(self, row: Declared) -> Evaluation:
+    def prepare(self, row: Declared) -> PendingFinding:
         """Read all that a sound claim needs, or refuse it. No estimate is made yet."""
         raise NotImplementedError
 
