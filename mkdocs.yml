@@ -23,6 +23,7 @@ nav:
       - python.md
   - Statistics:
       - statistics.md
+      - error-rates.md
       - selection.md
   - Evidence:
       - replication.md

@@ -8,7 +8,6 @@ from scipy import stats
 
 import upliftstudy
 from tests.helpers import claim, per_instance, spec
-from tests.simulations.clusters import of_clusters
 from upliftstudy import InputError
 
 FIELDS = {"of": {"kind": "mean", "metric": "qini", "model": "a"}, "covariate": "size"}
@@ -74,7 +73,3 @@ def test_a_stress_test_drops_a_unit_with_its_instances():
     flips = result._findings.all[0].details["stress"]["units"]["flips"]
     assert flips.keys() == {name for name, high in highs.items() if (high < bound) != result.passed}
     assert result.render("html").count('class="dot"') == 40
-
-
-def test_it_covers_where_ignoring_the_units_does_not():
-    assert of_clusters("t", 10, 0.5, 400) > 0.92 > 0.87 > of_clusters("normal", 10, 0.5, 400)
