@@ -3,43 +3,27 @@ import itertools
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import binomtest, wilcoxon
 
 from upliftstudy.inference import signed_rank
-from upliftstudy.inference.signed_rank import critical_depth, signed_rank_tests
+from upliftstudy.inference.signed_rank import signed_rank_cdf, signed_rank_depth, walsh_averages
 
 
-@pytest.mark.parametrize("count", [1, 5, 6, 11])
-def test_the_depth_is_that_of_every_pattern_of_signs(count):
-    sums = np.array(list(itertools.product([0, 1], repeat=count))) @ np.arange(1, count + 1)
-    for tail in (0.005, 0.025, 0.25):
-        assert critical_depth(count, tail) == sum(np.mean(sums <= w) <= tail for w in range(sums.max() + 1))
+def test_the_law_is_that_of_every_choice_of_signs():
+    sums = np.array(list(itertools.product((0, 1), repeat=9))) @ np.arange(1, 10)
+    assert signed_rank_cdf(9) == approx([np.mean(sums <= w) for w in range(46)])
 
 
-def test_the_depth_of_many_units_is_within_one_of_the_exact(monkeypatch):
-    exact = [critical_depth(500, tail) for tail in (0.001, 0.025, 0.1)]
-    monkeypatch.setattr(signed_rank, "MOST_FOR_EXACT_DEPTH", 0)
-    assert [critical_depth(500, tail) for tail in (0.001, 0.025, 0.1)] == approx(exact, abs=1)
+def test_the_normal_law_takes_over_smoothly(monkeypatch):
+    monkeypatch.setattr(signed_rank, "MOST_EXACT", 0)
+    assert signed_rank_cdf(500)[signed_rank_depth(500, 0.025) - 1] == approx(0.025, abs=1e-4)
 
 
-@pytest.mark.parametrize(("count", "steps"), [(3, 0), (7, 2), (14, 0), (45, 16), (50, 0), (51, 0), (300, 2)])
-def test_the_test_is_scipys(count, steps):
-    differences = np.random.default_rng(count).normal(0.2, size=(8, count))
-    differences = np.round(differences * steps) if steps else differences
-    chances, sides = signed_rank_tests(differences)
-    assert chances == approx([wilcoxon(row).pvalue for row in differences])
-    above, below = ([wilcoxon(way * row, alternative="greater").statistic for row in differences] for way in (1, -1))
-    assert sides.tolist() == np.sign(np.subtract(above, below)).tolist()
-
-
-def test_differences_of_one_size_get_the_sign_test_which_the_normal_law_would_overstate():
-    differences = np.array([[1.0] * 12 + [-1.0] * 4, [1.0] * 4 + [0.0] * 12])
-    assert max(wilcoxon(row).pvalue for row in differences) < 0.05
-    assert signed_rank_tests(differences)[0] == approx([binomtest(12, 16).pvalue, 0.125])
-
-
-def test_missing_pairs_infinities_and_rounding_errors():
-    rows = [[0.3 - 0.2, 0.1 - 0.2, 2, np.inf, np.inf, np.nan], [1, -1, 2, 9, 9, np.nan], [0, 0, 0, 0, np.nan, 0]]
-    chances, sides = signed_rank_tests(np.array(rows))
-    assert chances == approx([wilcoxon([1, -1, 2, 9, 9]).pvalue] * 2 + [1])
-    assert sides.tolist() == [1, 1, 0]
+@pytest.mark.parametrize("digits", [0, 1, 12])
+@pytest.mark.parametrize("most_listed", [0, 100])
+def test_listed_and_counted_averages_are_those_of_a_loop(digits, most_listed, monkeypatch):
+    monkeypatch.setattr(signed_rank, "MOST_LISTED", most_listed)
+    values = np.random.default_rng(digits).standard_cauchy(15).round(digits)
+    slow = sorted((a + b) / 2 for a, b in itertools.combinations_with_replacement(values, 2))
+    found = walsh_averages(values, list(range(len(slow))))
+    assert found == approx(slow, rel=1e-12)
+    assert (np.sign(found) == np.sign(slow)).all()

@@ -1,11 +1,5 @@
-"""Wilcoxon's signed-rank statistic: its law, and its test of many paired samples at once.
+"""Wilcoxon's signed-rank law, and the averages of pairs of values whose order it describes."""
 
-W is the sum of the ranks of the positive differences, ranked by size. If the differences are symmetric about 0,
-each rank joins the sum with probability 1/2. SciPy has this test too, but scipy.stats is slow to import.
-"""
-
-import math
-from collections.abc import Iterable
 from functools import lru_cache
 from statistics import NormalDist
 
@@ -13,72 +7,53 @@ import numpy as np
 
 from upliftstudy.inference.arrays import Floats
 
-MOST_FOR_EXACT_DEPTH = 500
-MOST_FOR_EXACT_TEST = 50
-FEW_SIZES = 13
-SAME_SIZE = 1e-9
-"""Differences whose sizes agree to this share are tied, as 0.3 − 0.2 and 0.2 − 0.1 are."""
+MOST_EXACT = 500
+"""The exact law costs n³. Past this many units the normal one gives a tail within 0.0001 of it."""
+MOST_LISTED = 1500
+"""Past this many units their averages are counted, and not listed, since there are n² of them."""
 
 
-@lru_cache(256)
-def _cumulative(ranks: Iterable[int]) -> Floats:
-    """P(W ≤ w) for w = 0 to the sum of these ranks: the running sum of the coefficients of ∏ (1 + x^rank) / 2."""
-    chances, reached = np.zeros(sum(ranks) + 1), 1
+@lru_cache(16)
+def signed_rank_cdf(units: int) -> Floats:
+    """P(W ≤ w) for w from 0 to n(n + 1)/2, where W sums the ranks 1 to n, each kept with a chance of a half."""
+    chances = np.zeros(units * (units + 1) // 2 + 1)
     chances[0] = 1
-    for rank in ranks:
-        chances[rank : rank + reached] += chances[:reached]
-        reached += rank
-        chances[:reached] /= 2
-    return np.cumsum(chances)
+    for rank in range(1, units + 1):
+        # P(W = w) becomes (P(W = w) + P(W = w − rank)) / 2.
+        reached = chances[: rank * (rank + 1) // 2 + 1]
+        reached[rank:] += reached[:-rank].copy()
+        reached /= 2
+    return chances.cumsum()
 
 
-def critical_depth(count: int, tail: float) -> int:
-    """How many w ≥ 0 have P(W ≤ w) ≤ tail, for `count` untied differences. 0 means that they are too few.
-
-    The Walsh averages that lie this deep from each end bound the Hodges–Lehmann estimate.
-
-    >>> critical_depth(10, 0.025), critical_depth(5, 0.025)
-    (9, 0)
-    """
-    if count <= MOST_FOR_EXACT_DEPTH:
-        return int(np.sum(_cumulative(range(1, count + 1)) <= tail))
-    # The exact law costs count³. Here the normal one, with Cornish and Fisher's term for kurtosis, is as good.
-    z, variance = NormalDist().inv_cdf(tail), count * (count + 1) * (2 * count + 1) / 24
-    kurtosis = -12 * (3 * count**2 + 3 * count - 1) / (5 * count * (count + 1) * (2 * count + 1))
-    return math.floor(count * (count + 1) / 4 + math.sqrt(variance) * (z + kurtosis * (z**3 - 3 * z) / 24) + 0.5)
+def signed_rank_depth(units: int, tail: float) -> int:
+    """How many w ≥ 0 have P(W ≤ w) ≤ tail."""
+    if units <= MOST_EXACT:
+        return int(np.sum(signed_rank_cdf(units) <= tail))
+    mean, variance = units * (units + 1) / 4, units * (units + 1) * (2 * units + 1) / 24
+    return int(NormalDist(mean, variance**0.5).inv_cdf(tail) + 0.5)
 
 
-def signed_rank_tests(differences: Floats) -> tuple[Floats, Floats]:
-    """For each row, the two-sided p-value, and the side that W falls on: 1, −1 or 0. NaN is a missing pair.
-
-    As in SciPy's `wilcoxon`, zeros are dropped and tied sizes share their ranks. The law is exact for up to 13
-    pairs, or 50 with no zero and no tie, and otherwise normal. That approximation rejects too often where the
-    differences take few sizes, so there the exact p-value is a floor.
-    """
-    sizes = np.where(differences == 0, np.nan, np.abs(differences))
-    order = np.argsort(sizes, axis=1)  # Zeros and missing pairs come last.
-    sizes, positive = np.take_along_axis(sizes, order, 1), np.take_along_axis(differences > 0, order, 1)
-    doubled, distinct = _doubled_ranks(sizes)
-    pairs, counts = np.sum(~np.isnan(differences), axis=1), np.sum(doubled > 0, axis=1)
-
-    # With ranks r, W has mean Σr / 2 and variance Σr² / 4, whatever the ties.
-    above, total = np.sum(doubled * positive, axis=1), doubled.sum(axis=1)
-    z = (2 * above - total) / np.sqrt(np.maximum(np.sum(doubled**2, axis=1), 1))
-    chances = np.array([math.erfc(abs(value) / math.sqrt(2)) for value in z])
-
-    exact = (pairs <= FEW_SIZES) | (distinct == pairs)
-    for row in np.flatnonzero((counts <= MOST_FOR_EXACT_TEST) & (exact | (distinct <= FEW_SIZES))):
-        law = _cumulative(tuple(doubled[row, : counts[row]].astype(int).tolist()))
-        chance = min(2 * law[int(min(above[row], total[row] - above[row]))], 1)
-        chances[row] = chance if exact[row] else max(chance, chances[row])
-    return chances, np.sign(z)
+def walsh_averages(values: Floats, places: list[int]) -> list[float]:
+    """Of the averages (x[i] + x[j]) / 2 with i ≤ j, those at these places in rising order, counting from 0."""
+    if len(values) > MOST_LISTED:
+        return [_counted_sum(np.sort(values), place) / 2 for place in places]
+    sums = np.add.outer(values, values)[np.tri(len(values), dtype=bool)]
+    return [float(total) / 2 for total in np.partition(sums, places)[places]]
 
 
-def _doubled_ranks(sizes: Floats) -> tuple[Floats, Floats]:
-    """Of rows in rising order: twice each shared rank, which is whole, or 0 for NaN; and the distinct sizes of each."""
-    places, known = np.arange(1.0, sizes.shape[1] + 1), ~np.isnan(sizes)
-    starts, ends = np.ones((2, *sizes.shape), dtype=bool)
-    starts[:, 1:] = ends[:, :-1] = ~(sizes[:, :-1] >= sizes[:, 1:] * (1 - SAME_SIZE))
-    first = np.maximum.accumulate(np.where(starts, places, 0), axis=1)
-    last = np.minimum.accumulate(np.where(ends, places, np.inf)[:, ::-1], axis=1)[:, ::-1]
-    return (first + last) * known, np.sum(starts & known, axis=1)
+def _counted_sum(ordered: Floats, place: int) -> float:
+    """By bisection between sums of two values, so that a tie at 0 comes out as 0 and never just above it."""
+    own = np.arange(len(ordered))
+    low, high = 2 * ordered[0], 2 * ordered[-1]
+    while low < high:
+        middle = min((low + high) / 2, np.nextafter(high, low))
+        # The partners of x[i] are x[i] and those after it. The first `ends[i]` values keep its sum within the middle.
+        ends = np.maximum(np.searchsorted(ordered, middle - ordered, side="right"), own)
+        if np.sum(ends - own) > place:
+            some = ends > own
+            high = min(middle, np.max(ordered[some] + ordered[ends[some] - 1]))
+        else:
+            some = ends < len(ordered)
+            low = max(np.nextafter(middle, high), np.min(ordered[some] + ordered[ends[some]]))
+    return float(high)
