@@ -15,6 +15,7 @@ nav:
       - Units: units.md
       - tables.md
       - metrics.md
+      - features.md
       - compare.md
       - allocate.md
       - registration.md

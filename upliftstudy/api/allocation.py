@@ -116,6 +116,7 @@ def allocate(
     mu0: str | None = None,
     mu1: str | Sequence[str] | None = None,
     features: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
     weight: str | None = None,
     fold: str | None = None,
     minimize: bool = False,
@@ -144,8 +145,8 @@ def allocate(
     given = request(
         treatment=treatment, outcome=outcome, scores=scores, cost=cost, budget=budget, value=value, control=control,
         treated=treated, propensity=propensity, mu0=mu0, mu1=mu1, features=features, weight=weight, fold=fold,
-        minimize=minimize, flip_scores=flip_scores, sheet=sheet, cluster=cluster, people=people, confidence=confidence,
-        replicates=replicates, seed=seed,
+        minimize=minimize, flip_scores=flip_scores, categorical=categorical, sheet=sheet, cluster=cluster,
+        people=people, confidence=confidence, replicates=replicates, seed=seed,
     )  # fmt: skip
     return allocation_of(data, given)
 

@@ -69,6 +69,7 @@ def score(
     mu0: str | None = None,
     mu1: str | None = None,
     features: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
     weight: str | None = None,
     fold: str | None = None,
     minimize: bool = False,
@@ -93,7 +94,7 @@ def score(
         _Scoring,
         treatment=treatment, outcome=outcome, scores=scores, control=control, treated=treated, propensity=propensity,
         effect=effect, adjust=adjust, randomized=randomized, mu0=mu0, mu1=mu1, features=features, weight=weight,
-        fold=fold, minimize=minimize, flip_scores=flip_scores, model=model, ties=ties,
+        fold=fold, minimize=minimize, flip_scores=flip_scores, categorical=categorical, model=model, ties=ties,
         at=at, by=by, sheet=sheet,
     )  # fmt: skip
     _refuse_clashes(given.by, {"model"})
@@ -117,6 +118,7 @@ def compare(
     mu0: str | None = None,
     mu1: str | None = None,
     features: str | Sequence[str] | None = None,
+    categorical: str | Sequence[str] | None = None,
     weight: str | None = None,
     fold: str | None = None,
     minimize: bool = False,
@@ -151,7 +153,7 @@ def compare(
         _Comparing,
         treatment=treatment, outcome=outcome, scores=scores, control=control, treated=treated, propensity=propensity,
         effect=effect, adjust=adjust, randomized=randomized, mu0=mu0, mu1=mu1, features=features, weight=weight,
-        fold=fold, minimize=minimize, flip_scores=flip_scores, model=model, ties=ties,
+        fold=fold, minimize=minimize, flip_scores=flip_scores, categorical=categorical, model=model, ties=ties,
         at=at, by=by, sheet=sheet, cluster=cluster, goal=goal, value=value, cost=cost, confidence=confidence,
         replicates=replicates, seed=seed, people=people,
     )  # fmt: skip

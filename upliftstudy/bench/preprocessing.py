@@ -7,7 +7,8 @@ import numpy as np
 from upliftstudy.metrics.sample import Flags, Floats
 
 PROPENSITY_BOUNDS = (0.01, 0.99)
-MAX_CATEGORIES = 100
+MANY_LEVELS = 100
+"""Each level is a column in every model, so a study must ask for a category of more."""
 
 
 def encode(training: Floats, other: Floats, categorical: tuple[bool, ...]) -> tuple[Floats, Floats]:
@@ -19,7 +20,7 @@ def encode(training: Floats, other: Floats, categorical: tuple[bool, ...]) -> tu
     is_category = np.array(categorical)
     encoder = make_column_transformer(
         (SimpleImputer(strategy="median", keep_empty_features=True), ~is_category),
-        (OneHotEncoder(handle_unknown="ignore", sparse_output=False, max_categories=MAX_CATEGORIES), is_category),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), is_category),
     ).fit(training)
     return np.ascontiguousarray(encoder.transform(training)), np.ascontiguousarray(encoder.transform(other))
 

@@ -7,6 +7,7 @@ import numpy as np
 from upliftstudy.bench.boosters import fingerprint, workable_scale
 from upliftstudy.bench.folds import assign_folds
 from upliftstudy.bench.instance import Instance, generator, strata, taken
+from upliftstudy.bench.preprocessing import MANY_LEVELS
 from upliftstudy.errors import InputError
 from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
 from upliftstudy.spec.study import Protocol
@@ -32,7 +33,11 @@ class Fold:
         training = (self.features, self.sample.treated, self.sample.outcome, self.sample.propensity)
         # Absent parts are left out, so that the cells of release 1.0.0 keep their keys.
         rescaled = None if workable_scale(self.sample.outcome) == (0, 1) else True
+        optional: tuple[tuple[str, object], ...]
         optional = (("told", self.told_propensity), ("clusters", self.clusters), ("rescaled", rescaled))
+        # Cells that were fitted with the rarest levels pooled must not be reused.
+        levels = (len(np.unique(column)) for column in self.features.T[list(self.categorical)])
+        optional += (("every level", any(count >= MANY_LEVELS for count in levels) or None),)
         present = [fingerprint(name, part) for name, part in optional if part is not None]
         return fingerprint(*training, self.to_predict, self.categorical, self.seed, *present)
 

@@ -10,6 +10,7 @@ import typer
 
 from upliftstudy._version import __version__
 from upliftstudy.cli import allocation, claims, holdouts, leaderboard, starting, studies
+from upliftstudy.cli.flags import OnceOnly
 from upliftstudy.cli.output import tell, write_out
 from upliftstudy.errors import InputError
 
@@ -20,7 +21,7 @@ for command in (
     claims.check, claims.report, holdouts.score, holdouts.compare, allocation.allocate, studies.run, starting.init,
     claims.register, claims.power, leaderboard.leaderboard, studies.datasets, starting.schema,
 ):  # fmt: skip
-    app.command()(command)
+    app.command(cls=OnceOnly)(command)
 
 
 def _show_version(wanted: bool) -> None:

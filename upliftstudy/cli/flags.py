@@ -1,17 +1,31 @@
-"""Command-line flags that follow from a model's fields."""
+"""Command-line flags: those that follow from a model's fields, and the rule against giving one twice."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
+from typer.core import TyperCommand, TyperOption
 
+from upliftstudy.errors import InputError
 from upliftstudy.spec.roles import Flag
 
 Command = TypeVar("Command", bound=Callable[..., None])
 _FIRST = ("treatment", "outcome", "scores")
+
+
+class OnceOnly(TyperCommand):
+    """Refuses a second value for a flag that takes one. Typer would keep the last in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, TyperOption) and not (option.multiple or option.is_flag):
+                raise InputError(f"{option.opts[0]} takes one value, but was given {count} times.")
+        return super().parse_args(ctx, args)
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:

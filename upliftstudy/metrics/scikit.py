@@ -45,7 +45,9 @@ def scorer(metric: str = "qini", *, ties: Ties = "average") -> Any:
         raise InputError("a scorer needs scikit-learn: pip install scikit-learn") from None
     made = make_scorer(_score, greater_is_better=column.metric.better == "higher", metric=metric, ties=ties)
     with sklearn.config_context(enable_metadata_routing=True):
-        return made.set_score_request(treatment=True, propensity=True, mu0=True, mu1=True, weight=True)
+        return made.set_score_request(
+            treatment=True, propensity=True, mu0=True, mu1=True, weight=True, sample_weight=True
+        )
 
 
 def _score(
@@ -59,7 +61,12 @@ def _score(
     mu0: ArrayLike | None = None,
     mu1: ArrayLike | None = None,
     weight: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
+    if sample_weight is not None:
+        if weight is not None and not np.array_equal(weight, sample_weight):
+            raise InputError("weight and sample_weight are two names for one thing, but they differ. Pass one.")
+        weight = sample_weight
     if treatment is None:
         raise InputError(
             "the scorer received no treatment. Call sklearn.set_config(enable_metadata_routing=True), "

@@ -17,7 +17,9 @@ def with_nuisances(predictions: Predictions) -> Predictions:
     if not (outcomes or chances):
         return replace(predictions, features=None, notes=[*predictions.notes, UNUSED_FEATURES])
     arm = sample.treated.astype(np.intp)
-    found = cross_fit(features, arm, sample.outcome, predictions.clusters, sample.row_weight, outcomes, chances)
+    others = [*(predictions.scores[name] for name in sorted(predictions.scores)), *predictions.people_columns]
+    others += [] if predictions.keys is None else predictions.keys.get_columns()
+    found = cross_fit(features, arm, sample.outcome, predictions.clusters, sample.row_weight, outcomes, chances, others)
     if found.outcomes is not None:
         sample = replace(sample, mu0=found.outcomes[:, 0].copy(), mu1=found.outcomes[:, 1].copy())
     if found.chances is not None:

@@ -10,8 +10,8 @@ import numpy as np
 from upliftstudy.metrics.sample import Floats, Indices
 
 MOST_LINEAR_ROWS = 100_000
-MOST_DUMMIES = 30
-"""For each text feature, in a linear model. Categories are numbered from the commonest."""
+MOST_DENSE_LEVELS = 30
+"""With a category of more levels, the linear models' matrix is sparse."""
 SMALL = 20_000
 """Below this many rows, trees learn slowly, and threads cost more than they save."""
 
@@ -77,19 +77,32 @@ class Task:
     def standard(self) -> Floats:
         return (self.target - self.centre) / self.scale
 
+    @property
+    def sparse(self) -> bool:
+        return max(self.rows.categories) > MOST_DENSE_LEVELS
+
     @cached_property
-    def design(self) -> Callable[[Rows], Floats]:
+    def design(self) -> Callable[[Rows], Any]:
         """For linear models: standardised, with dummies for categories and for gaps. It sees no target."""
+        from scipy import sparse
+
         kinds = np.array(self.rows.categories)
         measured = np.ma.masked_invalid(self.rows.matrix[:, kinds == 0])
         centre, spread = np.ma.filled(measured.mean(axis=0), 0), np.ma.filled(measured.std(axis=0), 0)
         gaps = np.ma.getmaskarray(measured).any(axis=0)
 
-        def design(rows: Rows) -> Floats:
+        def dummies(codes: Floats, levels: int) -> Any:
+            known = np.flatnonzero(~np.isnan(codes))
+            return sparse.csr_matrix((np.ones(len(known)), (known, codes[known].astype(np.intp))), (len(codes), levels))
+
+        def design(rows: Rows) -> Any:
             values = (rows.matrix[:, kinds == 0] - centre) / np.where(spread > 0, spread, 1)
-            dummies = [rows.matrix[:, [at]] == np.arange(min(kinds[at], MOST_DUMMIES)) for at in np.flatnonzero(kinds)]
+            levels = [dummies(rows.matrix[:, at], kinds[at]) for at in np.flatnonzero(kinds)]
             # Clipping keeps one wild value from throwing a prediction far out.
-            return np.hstack([np.nan_to_num(values).clip(-6, 6), np.isnan(values[:, gaps]), *dummies])
+            numbers = np.hstack([np.nan_to_num(values).clip(-6, 6), np.isnan(values[:, gaps])])
+            if self.sparse:
+                return sparse.hstack([sparse.csr_matrix(numbers), *levels], format="csr")
+            return np.hstack([numbers, *(one.toarray() for one in levels)])
 
         return design
 
@@ -119,7 +132,8 @@ def _linear(penalty: float, task: Task, train: Indices) -> Predictor:
     rows, target, weight = task.rows[train], task.standard[train], task.weight[train]
     design = task.design(rows)
     if rows.arm is None:
-        chance = LogisticRegression(C=1 / penalty, solver="newton-cholesky").fit(design, target, weight)
+        solver = "newton-cg" if task.sparse else "newton-cholesky"
+        chance = LogisticRegression(C=1 / penalty, solver=solver).fit(design, target, weight)
         return lambda new: np.asarray(chance.predict_proba(task.design(new))[:, 1])
     shared = Ridge(penalty).fit(design, target - _arm_means(task, train)[rows.arm], weight)
     left = target - shared.predict(design)
@@ -130,7 +144,14 @@ def _linear(penalty: float, task: Task, train: Indices) -> Predictor:
         np.array([shared.coef_ + one.coef_ for one in own]),
         np.array([shared.intercept_ + one.intercept_ for one in own]),
     )
+    if task.sparse:
+        return lambda new: (task.design(new) @ slopes.T + levels)[np.arange(len(new)), new.arms]
     return lambda new: np.einsum("ij,ij->i", task.design(new), slopes[new.arms]) + levels[new.arms]
+
+
+def _lightly_penalised(task: Task) -> list[Predictor]:
+    """A level has few rows to outweigh a penalty with, and what the penalty takes from it stays confounded."""
+    return _each_fold(partial(_linear, 0.1 if task.sparse else 2))(task)
 
 
 def _boosted(leaves: int, task: Task) -> list[Predictor]:
@@ -177,7 +198,7 @@ def _forest(task: Task, train: Indices) -> Predictor:
 
 LEARNERS: dict[str, list[Callable[[Task], list[Predictor]]]] = {
     "mean": [_each_fold(_mean)],
-    "linear": [_each_fold(partial(_linear, penalty)) for penalty in (2, 100)],
+    "linear": [_lightly_penalised, _each_fold(partial(_linear, 100))],
     "boosted": [partial(_boosted, 8)],
     "forest": [_each_fold(_forest)],
 }

@@ -5,7 +5,9 @@ Wiemann, arXiv 2401.01645). The folds and the fits are fixed, so no estimate dep
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +22,8 @@ MANY_ROWS = 200_000
 """From here on, two folds lose nothing that matters."""
 FEWEST_IN_AN_ARM = 5
 LEAST_CHANCE = 0.01
-MOST_CATEGORIES = 255
+MANY_LEVELS, THIN_LEVEL, MOST_IN_THIN_LEVELS = 30, 15, 0.1
+"""A category of many levels cannot be adjusted for if over this share of the rows are in levels of so few rows."""
 MAX_FEATURES = 1000
 AUTO = ("mean", "linear", "boosted")
 UNUSED_FEATURES = "The features are not used, since the outcome models and the propensities are all given."
@@ -98,23 +101,30 @@ def cross_fit(
     weight: Floats | None = None,
     outcomes: bool = True,
     chances: bool = True,
+    other_columns: Sequence[Any] = (),
 ) -> Nuisances:
-    """The `outcomes` and `chances` that are asked for, with clusters kept whole. `arm` is 0 for the control."""
+    """The `outcomes` and `chances` that are asked for, with clusters kept whole. `arm` is 0 for the control.
+
+    Rows that are alike in all this may be dealt to different folds. The `other_columns` of the analysis, such as its
+    scores, then decide which goes where, so that the order of the file does not.
+    """
     require_extra("fit", "fitting from features (--feature)")
     if features.width > MAX_FEATURES:
         raise InputError(f"give at most {MAX_FEATURES:,} features; got {features.width:,}.")
+    if chances:
+        _refuse_thin_levels(features)
     # Folds are dealt in an order that depends on nothing but these people.
     features = features.select(sorted(features.columns, key=str.casefold))
     keys = [
         *features,
         pl.Series(arm),
         pl.Series(outcome),
-        *(pl.Series(one) for one in (clusters, weight) if one is not None),
+        *(pl.Series(one) for one in (clusters, weight, *other_columns) if one is not None),
     ]
     frame = pl.DataFrame([key.alias(str(place)) for place, key in enumerate(keys)])
     order = frame.select(pl.arg_sort_by(frame.columns)).to_series().to_numpy().astype(np.intp)
     rows, arm, back = _as_rows(features[order]), arm[order], np.argsort(order)
-    weight = np.ones(len(arm)) if weight is None else weight[order] / weight.mean()
+    weight = np.ones(len(arm)) if weight is None else weight[order] / weight[order].mean()
     fold, arms = _deal(arm, None if clusters is None else clusters[order]), int(arm.max()) + 1
     expected, chance, clipped, shares = None, None, 0, None
     if outcomes:
@@ -149,6 +159,19 @@ def outcome_models(
     return Blend(task, AUTO if family == "auto" else (family,), int(arm.max()) + 1)
 
 
+def _refuse_thin_levels(features: pl.DataFrame) -> None:
+    """Penalised fits learn little from a few rows, so whatever such levels confound would stay in the estimate."""
+    for column in features.select(pl.col(pl.String)):
+        sizes = column.drop_nulls().unique_counts()
+        thin = sizes.filter(sizes < THIN_LEVEL).sum() / len(column)
+        if len(sizes) > MANY_LEVELS and thin > MOST_IN_THIN_LEVELS:
+            raise InputError(
+                f'feature "{column.name}" has {len(sizes):,} different values, and {thin:.0%} of the rows share theirs '
+                f"with fewer than {THIN_LEVEL - 1} others, which is too few to adjust for. Group its values, leave it "
+                "out if it did not affect who was treated, or give the --propensity."
+            )
+
+
 def _as_rows(features: pl.DataFrame) -> Rows:
     columns, categories = [], []
     for column in features:
@@ -157,7 +180,7 @@ def _as_rows(features: pl.DataFrame) -> Rows:
             counts = (
                 column.alias("label").drop_nulls().value_counts().sort(["count", "label"], descending=[True, False])
             )
-            commonest = counts["label"].head(MOST_CATEGORIES)
+            commonest = counts["label"]
             column = column.replace_strict(commonest, range(len(commonest)), default=None, return_dtype=pl.Float64)
         columns.append(column.cast(pl.Float64).to_numpy())
         categories.append(len(commonest))

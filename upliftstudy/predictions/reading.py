@@ -58,7 +58,7 @@ def read_predictions(
         people.groups(cluster) if cluster else None,
         read_folds(people, folds, assigned.arm > 0, treatment) if folds else None,
         pl.DataFrame(keys) if keys else None,
-        read_features(people, features, treatment, outcome) if features else None,
+        read_features(people, features, treatment, outcome, roles.categorical) if features else None,
         labels=Wording(treatment, outcome, assigned.labels, cluster, roles.minimize, roles.flip_scores),
         notes=notes,
     )
@@ -90,14 +90,14 @@ def _named_columns(
         roles.model,
         *(getattr(roles, name) for name in sample_roles()),
     ]
-    scores = expanded(table, roles.scores, [*taken, *others, *roles.features], notes)
+    scores = expanded(table, roles.scores, [*taken, *others, *roles.covariates], notes)
     if roles.model and len(scores) > 1:
         raise InputError("with --model, whose column names the models, give exactly one --score column.")
     return (
         str(roles.treatment),
         str(roles.outcome),
         scores,
-        expanded(table, roles.features, [*taken, others[0], *scores], notes),
+        expanded(table, roles.covariates, [*taken, others[0], *scores], notes),
     )
 
 

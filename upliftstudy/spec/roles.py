@@ -64,6 +64,7 @@ class TrialColumns(Arms):
     features: Annotated[Names, Flag("--feature")] = _about(
         "A column or pattern from which to cross-fit mu0, mu1 and any propensity that is not given.", []
     )
+    categorical: Names = _about("A feature whose values are labels, though they look like numbers or dates.", [])
     weight: Annotated[Name | None, Role("weights")] = _about("Sampling weights.")
     fold: Name | None = _about("The fold of out-of-fold scores. Each is scored apart, and they are averaged.")
     minimize: bool = _about("Less of the outcome is better. A high score still means: treat first.", False)
@@ -71,6 +72,10 @@ class TrialColumns(Arms):
     mu0: Annotated[Name | None, Role("outcomes")] = _about(
         "The outcome without treatment, predicted without these rows."
     )
+
+    @property
+    def covariates(self) -> list[str]:
+        return [*self.features, *self.categorical]
 
 
 class Roles(PeopleColumns, TrialColumns):

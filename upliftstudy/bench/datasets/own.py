@@ -3,8 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from upliftstudy.bench.instance import Instance
+from upliftstudy.bench.preprocessing import MANY_LEVELS
+from upliftstudy.errors import InputError
 from upliftstudy.predictions.features import copies, read_features
 from upliftstudy.spec.study import StudyData
 from upliftstudy.tables.people import read_arms, read_sample
@@ -20,6 +23,12 @@ def own_instances(table: Table, data: StudyData, family: str) -> tuple[list[Inst
     if data.effect and table.find(data.effect) in map(table.find, names):
         notes.append(f'The feature "{data.effect}" is the true effect, so any fitted model is given the answer.')
     features = read_features(people, names, treatment, outcome, data.categorical)
+    for column in features.select(pl.col(pl.String)):
+        if column.name not in data.categorical and column.n_unique() > MANY_LEVELS:
+            raise InputError(
+                f'feature "{column.name}" has {column.n_unique():,} different values, each of which would be a column '
+                'in every model. If that is meant, list it under "categorical".'
+            )
     notes += (f"Warning: {one}" for one in copies(features, {"treatment": sample.treated, "outcome": sample.outcome}))
     design = data.design or ("mixed" if data.randomized else "confounded")
     whole = Instance(family, features, sample, design, people.rows, stream=None if data.instance else "data")

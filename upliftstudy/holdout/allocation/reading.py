@@ -64,9 +64,10 @@ def read_holdout(
     notes += [] if observed.folds is None else uneven_folds(scores, observed.folds)
     if is_binary(observed.outcome) and (large := [name for name, one in scores.items() if np.mean(abs(one) > 1) > 0.1]):
         notes.append(f"{listing(large)} often scores beyond 1, which no effect on a 0/1 outcome can. Is it in percent?")
-    if given.features:
+    if given.covariates:
         taken = [*other_roles(given), cluster, *(column for own in columns.values() for column in own)]
-        observed = _with_nuisances(observed, people, expanded(table, given.features, taken, notes), given, notes)
+        names = expanded(table, given.covariates, taken, notes)
+        observed = _with_nuisances(observed, people, names, given, notes, scores)
     order = canonical_order([*(column for name in sorted(scores) for column in scores[name].T), *observed.columns])
     observed = observed.take(order)
     for model in scores:
@@ -124,15 +125,16 @@ def _chances(people: People, names: list[str], notes: list[str]) -> Floats:
 
 
 def _with_nuisances(
-    observed: Observed, people: People, names: list[str], given: Allocating, notes: list[str]
+    observed: Observed, people: People, names: list[str], given: Allocating, notes: list[str], scores: dict[str, Floats]
 ) -> Observed:
-    features = read_features(people, names, given.treatment, given.outcome)
+    features = read_features(people, names, given.treatment, given.outcome, given.categorical)
     refuse_copies(features, {"treatment": observed.arm, "outcome": observed.outcome})
     wanted = observed.expected is None, observed.chances is None
     if not any(wanted):
         notes.append(UNUSED_FEATURES)
         return observed
-    found = cross_fit(features, observed.arm, observed.outcome, observed.clusters, observed.weight, *wanted)
+    others = [*(column for name in sorted(scores) for column in scores[name].T), *observed.columns]
+    found = cross_fit(features, observed.arm, observed.outcome, observed.clusters, observed.weight, *wanted, others)
     return replace(
         observed,
         expected=found.outcomes if wanted[0] else observed.expected,
