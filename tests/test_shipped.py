@@ -69,6 +69,8 @@ def test_generated_passages_of_the_docs_are_current(monkeypatch):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("studies/**/study.yaml")), ids=lambda path: path.parent.name)
 def test_each_table_is_the_one_that_its_study_made(path):
+    if not path.with_name("results.parquet").exists():
+        pytest.skip("this study is planned, and has no table yet")
     manifest = json.loads(path.with_name("manifest.json").read_text())
     assert manifest["study_sha256"] == study_hash(Study.model_validate(read_source(path).values))
     assert manifest["results_sha256"] == sha256(path.with_name("results.parquet"))

@@ -135,7 +135,7 @@ def test_datasets_lists_what_is_present(cli, serve):
     serve("lenta")
     instances("lenta")
     present = {row["name"] for row in cli("datasets", "--format", "json").json["datasets"] if row["present"]}
-    assert present == {"lenta", "synthetic", "revenue_synthetic", "tail_sweep"}
+    assert present == {"lenta", "synthetic", "revenue_synthetic", "tail_sweep", "effect_sweep", "uplift_or_response"}
 
 
 def test_caps_are_seeded_and_stratified():
@@ -145,12 +145,28 @@ def test_caps_are_seeded_and_stratified():
     assert (instances("synthetic", instances=1, cap=200)[0].ids == part.ids).all()
 
 
-@pytest.mark.parametrize("name", ["synthetic", "revenue_synthetic", "tail_sweep"])
+@pytest.mark.parametrize("name", ["synthetic", "revenue_synthetic", "tail_sweep", "effect_sweep", "uplift_or_response"])
 def test_generated_outcomes_follow_their_stated_truth(name):
     people = instances(name, instances=1, options={"rows": 400_000})[0].sample
     residual = people.outcome - people.adjust - people.treated * people.effect
     for rows in (people.treated & (people.effect > people.effect.mean()), ~people.treated):
         assert abs(residual[rows].mean()) < 4 * residual[rows].std() / np.sqrt(rows.sum())
+
+
+def test_the_average_effect_moves_treated_outcomes_and_scores_and_nothing_else():
+    small, large = (instances("effect_sweep", instances=1, options={"average_effect": size})[0] for size in (0, 16))
+    assert np.array_equal(small.sample.treated, large.sample.treated)
+    assert large.sample.outcome - small.sample.outcome == pytest.approx(16 * small.sample.treated)
+    assert large.matrix - small.matrix == pytest.approx(16)
+
+
+def test_confounding_ties_treatment_to_the_untreated_outcome_and_keeps_its_share():
+    for confounding, design in ((0, "randomized"), (1, "confounded")):
+        options = {"rows": 50_000, "treated_share": 0.19, "confounding": confounding}
+        (data,) = instances("effect_sweep", instances=1, options=options)
+        people = data.sample
+        assert (data.design, people.treated_share) == (design, pytest.approx(0.19, abs=0.01))
+        assert (np.corrcoef(people.treated, people.adjust)[0, 1] > 0.1) == bool(confounding)
 
 
 def test_the_tail_sweep_changes_only_the_noise():

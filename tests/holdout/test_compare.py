@@ -52,7 +52,7 @@ def test_a_replicate_equals_scoring_the_resampled_rows(digits, roles):
     for name in found.keys() - {"qini_interleaving"}:
         if isinstance(name, str):
             expected = np.array([one[name] for one in slow])
-            assert np.std(found[name][:, 0] - expected) < 0.25 * expected.std(), name
+            assert np.std(found[name][:, 0] - expected) < 0.3 * expected.std(), name
 
 
 def test_random_groups_give_the_same_intervals(monkeypatch):

@@ -1,4 +1,4 @@
-"""The paper's identities, each as pairs that must be equal: one side from our metric code, one computed apart."""
+"""Identities of the metrics, each as pairs that must be equal: one side from our metric code, one computed apart."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics
+from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics, column_of
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Flags, Floats, Sample
 
@@ -67,6 +67,20 @@ def _score_decomposition(trial: Evaluation) -> Pairs:
     yield np.append(g, all_metrics(trial, ())["qini"]), np.append(g, _area(decomposed))
 
 
+def _effect_shift(trial: Evaluation) -> Pairs:
+    def shifted(by: float) -> dict[str, float]:
+        outcome = trial.sample.outcome + by * trial.sample.treated
+        return all_metrics(replace(trial, sample=replace(trial.sample, outcome=outcome)), ())
+
+    before, one_arm_first = shifted(0), column_of("one_arm_first").value(trial)
+    names = ("qini", "qini_centered", "auuc_gain")
+    slopes = np.array([before["treated_first"], 0, -one_arm_first])
+    for by in (4.0, -0.3, 28.0):
+        after = shifted(by)
+        yield np.array([before[name] for name in names]) + by * slopes, np.array([after[name] for name in names])
+    yield before["qini_centered"], shifted(-float(trial.curve().average_effect))["qini"]
+
+
 def _ranking_metrics(trial: Evaluation) -> Floats:
     ranking = [metric for metric in METRICS if isinstance(metric, CurveMetric) and metric.family == "ranking"]
     return np.array([one.compute(trial.curve(), at) for one in ranking for at in one.columns((10, 30, 50)).values()])
@@ -112,6 +126,10 @@ IDENTITIES = {
     "qini_is_weighted_auuc": Lemma("g(k) = T(k)·u(k)", _qini_is_weighted_auuc),
     "score_decomposition": Lemma(
         "g(k) − (k/n)·g(n) = T(k)·(u(k) − (k/n)·u(n)) + (k/n)·u(n)·(T(k) − T(n))", _score_decomposition
+    ),
+    "effect_shift": Lemma(
+        "y → y + c·t adds c·treated_first to qini, takes c·one_arm_first from auuc_gain and leaves qini_centered",
+        _effect_shift,
     ),
     "affine_invariance": Lemma("y → a·y + b with a > 0 multiplies each ranking metric by a", _affine_invariance),
     "rank_invariance": Lemma(

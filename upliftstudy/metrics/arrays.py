@@ -38,9 +38,9 @@ def evaluate(
     needs_models = column.adjustment == ROBUST or (isinstance(metric, ScoreMetric) and "mu1" in metric.needs)
     if (sample.mu0 is None) != (sample.mu1 is None) or (needs_models and sample.mu1 is None):
         raise InputError(f"{column.name} needs both mu0 and mu1, the predicted outcomes without and with treatment.")
+    if metric.binary_only and not sample.binary:
+        raise InputError(f"{column.name} needs an outcome of 0 or 1.")
     if isinstance(metric, ScoreMetric):
-        if not metric.applies(sample):
-            raise InputError(f"{column.name} needs an outcome of 0 or 1.")
         return column.value(model)
     allowed = (one for one in (ROBUST, WEIGHTED) if one in metric.adjustments and sample.allows(one))
     return replace(column, adjustment=next(allowed, column.adjustment)).value(model)

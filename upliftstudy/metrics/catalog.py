@@ -21,6 +21,27 @@ from upliftstudy.metrics.sample import Floats, Sample
 DEFAULT_PERCENTS = (10.0, 20.0, 30.0, 50.0)
 
 
+def _qini(curve: Curve, _: float) -> Floats:
+    return curve.area(curve.qini) - curve.treated[..., -1] * curve.average_effect / 2
+
+
+def _treated_first(curve: Curve, _: float) -> Floats:
+    """H = area(T·[both arms are present]) − T(n)/2. Adding c to every treated outcome adds c·H to Qini."""
+    return curve.area(curve.treated * curve.compares_arms) - curve.treated[..., -1] / 2
+
+
+def _principled_uplift(curve: Curve, _: float) -> Floats:
+    """S is the running sum of (2t − 1)(2y − 1), which is 1 for the A rows with t = y and −1 for the other D.
+
+    The best order puts those A first, and its area above the chord is A·D/n.
+    """
+    running = 2 * (curve.treated_sum - curve.control_sum) - (curve.treated - curve.control)
+    total, size = running[..., -1], curve.size
+    with np.errstate(divide="ignore", invalid="ignore"):
+        best = (size + total) * (size - total) / (4 * size)
+        return np.where(best > 0, (curve.area(running) - total / 2) / best, np.nan)
+
+
 def _uplift_at(curve: Curve, percent: float) -> Floats:
     top = curve.top(percent)
     return np.where(top.has_both_arms, top.average_effect, np.nan)
@@ -45,7 +66,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
     CurveMetric(
         "qini",
         "area under the Qini curve T·u, minus the area under its chord",
-        lambda curve, _: curve.area(curve.qini) - curve.treated[..., -1] * curve.average_effect / 2,
+        _qini,
         "ranking",
         grows=True,
     ),
@@ -70,6 +91,33 @@ METRICS: list[CurveMetric | ScoreMetric] = [
         "ranking",
         chance=lambda curve, _: curve.average_effect,
         robust=True,
+    ),
+    CurveMetric(
+        "qini_centered",
+        "Qini after the average effect is taken off every treated outcome",
+        lambda curve, percent: _qini(curve, percent) - curve.average_effect * _treated_first(curve, percent),
+        "ranking",
+        grows=True,
+    ),
+    CurveMetric(
+        "treated_first",
+        "how early the score puts the treated: what Qini gains from each unit of average effect",
+        _treated_first,
+        better=None,
+        grows=True,
+    ),
+    CurveMetric(
+        "one_arm_first",
+        "area under k over the top rows that hold one arm: what auuc_gain loses to each unit of average effect",
+        lambda curve, _: curve.area(curve.depth * ~curve.compares_arms),
+        better=None,
+        studies_only=True,
+    ),
+    CurveMetric(
+        "puc",
+        "area under the running sum of (2t − 1)(2y − 1) above its chord, as a share of the best order's",
+        _principled_uplift,
+        binary_only=True,
     ),
     CurveMetric(
         "qini_interleaving",
@@ -168,14 +216,10 @@ def columns_for(sample: Sample, percents: Sequence[float], in_study: bool = Fals
         if isinstance(metric, CurveMetric) and adjustment in metric.adjustments
         for percent in metric.columns(percents).values()
     ]
-    return [column for column in of_curves if sample.allows(column.source(sample))] + [
-        Column(metric)
-        for metric in METRICS
-        if isinstance(metric, ScoreMetric)
-        and metric.applies(sample)
-        and (in_study or not metric.studies_only)
-        and (binary or not metric.binary_only)
-    ]
+    columns = [column for column in of_curves if sample.allows(column.source(sample))]
+    columns += [Column(metric) for metric in METRICS if isinstance(metric, ScoreMetric) and metric.applies(sample)]
+    columns = [column for column in columns if in_study or not column.metric.studies_only]
+    return [column for column in columns if not column.metric.binary_only or (binary and sample.binary)]
 
 
 def values_of(model: Evaluation, columns: Sequence[Column]) -> dict[str, float]:

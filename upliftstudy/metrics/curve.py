@@ -59,8 +59,13 @@ class Curve:
         with np.errstate(divide="ignore", invalid="ignore"):
             uplift = self.treated_sum / self.treated
             uplift -= self.control_sum / self.control
-        uplift[(self.treated == 0) | (self.control == 0)] = 0
+        uplift[~self.compares_arms] = 0
         return uplift
+
+    @cached_property
+    def compares_arms(self) -> Flags:
+        """At each depth, whether both arms are present."""
+        return np.asarray((self.treated != 0) & (self.control != 0))
 
     @property
     def has_both_arms(self) -> Flags:

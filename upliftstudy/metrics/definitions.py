@@ -26,11 +26,13 @@ class CurveMetric:
     A truth reads the known effects."""
     chance: Callable[[Curve, float], Floats] = lambda curve, _: np.zeros_like(curve.size)
     """What a score that is unrelated to the effect earns."""
-    better: Direction = "higher"
+    better: Direction | None = "higher"
     grows: bool = False
     """Whether it is a count of outcomes, and so grows in step with the rows."""
     robust: bool = False
     """Whether it also comes from doubly robust scores."""
+    binary_only: bool = False
+    studies_only: bool = False
 
     @property
     def adjustments(self) -> tuple[Adjustment, ...]:

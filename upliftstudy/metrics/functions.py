@@ -65,6 +65,53 @@ def auuc_gain(
     return evaluate(column_of("auuc_gain"), score, treatment, outcome, ties, propensity=propensity, weight=weight)
 
 
+def qini_centered(
+    score: ArrayLike,
+    treatment: ArrayLike,
+    outcome: ArrayLike,
+    *,
+    propensity: ArrayLike | None = None,
+    weight: ArrayLike | None = None,
+    ties: Ties = "average",
+) -> float:
+    """Qini after the average effect is taken off every treated outcome, so that only differences in effect count.
+
+    >>> score, treatment, outcome = [4, 4, 3, 3, 2, 2, 1, 1], [1, 0, 1, 0, 1, 0, 1, 0], [1, 0, 1, 0, 0, 0, 0, 1]
+    >>> round(upliftstudy.metrics.qini_centered(score, treatment, outcome), 3)
+    0.875
+    """
+    return evaluate(column_of("qini_centered"), score, treatment, outcome, ties, propensity=propensity, weight=weight)
+
+
+def treated_first(
+    score: ArrayLike, treatment: ArrayLike, *, weight: ArrayLike | None = None, ties: Ties = "average"
+) -> float:
+    """How early the score puts the treated. Adding c to every treated outcome adds c times this to Qini.
+
+    >>> upliftstudy.metrics.treated_first([4, 3, 2, 1], [1, 0, 1, 0])
+    0.0
+    """
+    # It reads no outcome, so any will do.
+    return evaluate(column_of("treated_first"), score, treatment, treatment, ties, weight=weight)
+
+
+def puc(
+    score: ArrayLike,
+    treatment: ArrayLike,
+    outcome: ArrayLike,
+    *,
+    weight: ArrayLike | None = None,
+    ties: Ties = "average",
+) -> float:
+    """The score of the Principled Uplift Curve, for a binary outcome. It suits arms of equal size only.
+
+    >>> score, treatment, outcome = [4, 4, 3, 3, 2, 2, 1, 1], [1, 0, 1, 0, 1, 0, 1, 0], [1, 0, 1, 0, 0, 0, 0, 1]
+    >>> round(upliftstudy.metrics.puc(score, treatment, outcome), 3)
+    0.933
+    """
+    return evaluate(column_of("puc"), score, treatment, outcome, ties, weight=weight)
+
+
 def qini_interleaving(
     score: ArrayLike,
     treatment: ArrayLike,

@@ -9,6 +9,8 @@ DATASETS = {
     "synthetic": generated.SYNTHETIC,
     "revenue_synthetic": generated.REVENUE,
     "tail_sweep": generated.TAIL_SWEEP,
+    "effect_sweep": generated.EFFECT_SWEEP,
+    "uplift_or_response": generated.UPLIFT_OR_RESPONSE,
     "hillstrom": marketing.HILLSTROM,
     "lenta": marketing.LENTA,
     "x5": marketing.X5,

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
+from scipy.optimize import brentq
 
 from upliftstudy.bench.datasets.dataset import Dataset, Request
 from upliftstudy.bench.instance import Instance, generator, numbered_features
@@ -14,9 +15,11 @@ from upliftstudy.metrics.sample import Flags, Floats, Sample
 Draw: TypeAlias = tuple[pl.DataFrame, Floats, Floats, Floats]
 """Features, outcome, true effect, and the mean outcome without treatment."""
 Drawing: TypeAlias = Callable[[np.random.Generator, Flags, Mapping[str, Any]], Draw]
+Generating: TypeAlias = Callable[[str, np.random.Generator, int, Mapping[str, Any]], Instance]
 
 MAX_GENERATED_ROWS = 50_000_000
 PANEL_NOISE = (0.1, 0.35, 0.6, 0.9, 1.3, 1.9, 3.0, 6.0)
+GRADED_ERRORS = (0.25, 0.5, 0.8, 1.2, 2.0, 4.0)
 
 
 def _logistic(values: Floats) -> Floats:
@@ -61,26 +64,60 @@ def _tail_sweep(random: np.random.Generator, treated: Flags, options: Mapping[st
     return pl.DataFrame(panel), 0.5 * baseline + treated * effect + noise, effect, 0.5 * baseline
 
 
-def _generated(name: str, draw: Drawing, instances: int, **options: bool | float) -> Dataset:
+def _uplift_or_response(random: np.random.Generator, treated: Flags, options: Mapping[str, Any]) -> Draw:
+    """The binary trial with two perfect scores: each person's effect, and their chance of responding if treated."""
+    _, outcome, effect, untreated = _synthetic(random, treated, options)
+    return pl.DataFrame({"uplift": effect, "response": untreated + effect}), outcome, effect, untreated
+
+
+def _randomized(draw: Drawing) -> Generating:
+    def generate(label: str, random: np.random.Generator, rows: int, options: Mapping[str, Any]) -> Instance:
+        share = _within(options, "treated_share", 0.01, 0.99)
+        treated = random.random(rows) < share
+        features, outcome, effect, untreated = draw(random, treated, options)
+        sample = Sample(treated, outcome, np.full(rows, share), effect, untreated)
+        return Instance(label, features, sample, "randomized")
+
+    return generate
+
+
+def _effect_sweep(label: str, random: np.random.Generator, rows: int, options: Mapping[str, Any]) -> Instance:
+    """Six scores of graded error. No option changes a draw, so trials of one name are paired across studies.
+
+    The effect, the untreated outcome and each score's error lie along directions of their own in ten features. So an
+    error can follow whatever decides treatment, as a fitted model's does.
+    """
+    average, share = _within(options, "average_effect", -1000, 1000), _within(options, "treated_share", 0.01, 0.99)
+    confounding = _within(options, "confounding", -3, 3)
+    directions = random.standard_normal((2 + len(GRADED_ERRORS), 10))
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    untreated, heterogeneity, *errors = directions @ random.standard_normal((10, rows))
+    # The intercept that keeps the mean propensity at the treated share.
+    intercept = brentq(lambda at: _logistic(at + confounding * untreated).mean() - share, -30, 30)
+    propensity = _logistic(intercept + confounding * untreated) if confounding else np.full(rows, share)
+    treated, effect = random.random(rows) < propensity, average + heterogeneity
+    outcome = untreated + treated * effect + random.standard_normal(rows)
+    panel = {f"score_{rank + 1}": effect + size * errors[rank] for rank, size in enumerate(GRADED_ERRORS)}
+    sample = Sample(treated, outcome, propensity, effect, untreated)
+    return Instance(label, pl.DataFrame(panel), sample, "confounded" if confounding else "randomized")
+
+
+def _generated(name: str, generate: Generating, instances: int, **options: bool | float) -> Dataset:
     def load(request: Request) -> list[Instance]:
         rows = int(request.options["rows"])
         if not 20 <= rows <= MAX_GENERATED_ROWS / request.count:
             raise InputError(f"data.options.rows must be at least 20, and at most {MAX_GENERATED_ROWS:,} in all.")
-        return [instance(f"{name}_{index:03}", rows, request) for index in range(request.count)]
-
-    def instance(label: str, rows: int, request: Request) -> Instance:
-        random = generator(request.seed, label, "generate")
-        share = _within(request.options, "treated_share", 0.01, 0.99)
-        treated = random.random(rows) < share
-        features, outcome, effect, untreated = draw(random, treated, request.options)
-        return Instance(
-            label, features, Sample(treated, outcome, np.full(rows, share), effect, untreated), "randomized"
-        )
+        labels = (f"{name}_{index:03}" for index in range(request.count))
+        return [generate(label, generator(request.seed, label, "generate"), rows, request.options) for label in labels]
 
     options["treated_share"] = 0.5
     return Dataset(load, "randomized", "generated here", "MIT", instances=instances, generated=True, options=options)
 
 
-SYNTHETIC = _generated("synthetic", _synthetic, 10, rows=2000)
-REVENUE = _generated("revenue", _revenue, 10, rows=4000)
-TAIL_SWEEP = _generated("tails", _tail_sweep, 30, rows=2000, sigma=0.0, unit_variance=False, correlated_error=0.0)
+SYNTHETIC = _generated("synthetic", _randomized(_synthetic), 10, rows=2000)
+REVENUE = _generated("revenue", _randomized(_revenue), 10, rows=4000)
+TAIL_SWEEP = _generated(
+    "tails", _randomized(_tail_sweep), 30, rows=2000, sigma=0.0, unit_variance=False, correlated_error=0.0
+)
+EFFECT_SWEEP = _generated("effects", _effect_sweep, 100, rows=672, average_effect=0.0, confounding=0.0)
+UPLIFT_OR_RESPONSE = _generated("responses", _randomized(_uplift_or_response), 50, rows=4000)
