@@ -15,7 +15,7 @@ from upliftstudy import InputError
 from upliftstudy.spec.data import Data
 from upliftstudy.tables.opening import open_results
 from upliftstudy.tables.reading import open_table
-from upliftstudy.tables.sql import FUNCTIONS
+from upliftstudy.tables.steps.sql import FUNCTIONS
 
 WIDE = TABLE.pivot("model", index="instance", values="qini")
 ROWS = pl.DataFrame(
@@ -147,9 +147,9 @@ def test_the_limits_on_all_expressions_together(cli, monkeypatch):
     refuses({f"c{number}": "1" for number in range(101)}, "100")
     refuses({"y": "1+" * 1000 + "1"}, "derive", "2")
     refuses({"c0": "model"} | {f"c{n + 1}": f"c{n} || c{n}" for n in range(60)}, '"c11"', "2,000 characters")
-    monkeypatch.setattr("upliftstudy.tables.deriving.MAX_BYTES", 10_000)
+    monkeypatch.setattr("upliftstudy.tables.steps.deriving.MAX_BYTES", 10_000)
     refuses({f"c{number}": "qini" for number in range(10)}, "GB")
-    monkeypatch.setattr("upliftstudy.tables.deriving.MAX_WORK", 1000)
+    monkeypatch.setattr("upliftstudy.tables.steps.deriving.MAX_WORK", 1000)
     refuses({"y": "qini + qini + qini"}, "terms times the rows")
 
 

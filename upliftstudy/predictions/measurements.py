@@ -5,7 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from upliftstudy.errors import InputError
-from upliftstudy.tables.decimals import marks_of, respell
+from upliftstudy.tables.cells.decimals import marks_of, respell
 from upliftstudy.tables.table import parse_numbers
 
 SECONDS_A_DAY = 86_400

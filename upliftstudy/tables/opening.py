@@ -15,12 +15,12 @@ from upliftstudy.spec.data import Data
 from upliftstudy.spec.study import MANIFEST, RESULTS
 from upliftstudy.spec.where import conditions, describe
 from upliftstudy.tables import layouts
-from upliftstudy.tables.deriving import with_derived
 from upliftstudy.tables.locating import locate, passed_over
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.results import KEY, ResultTable, totals_among
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import Step, lengthened, with_file_column
+from upliftstudy.tables.steps.deriving import with_derived
 from upliftstudy.tables.table import Table
 
 

@@ -14,11 +14,11 @@ import polars as pl
 
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.files import COMPRESSED, read_blocks, read_bytes, read_text
-from upliftstudy.tables.delimited import read_delimited
-from upliftstudy.tables.header import SEVERAL_ROWS
-from upliftstudy.tables.records import read_records
+from upliftstudy.tables.cells.header import SEVERAL_ROWS
+from upliftstudy.tables.formats.delimited import read_delimited
+from upliftstudy.tables.formats.records import read_records
+from upliftstudy.tables.formats.workbook import read_workbook
 from upliftstudy.tables.table import Table
-from upliftstudy.tables.workbook import read_workbook
 
 
 class PandasFrame(Protocol):

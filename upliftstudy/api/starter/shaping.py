@@ -12,12 +12,12 @@ from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.base import as_list
 from upliftstudy.spec.data import Wide
 from upliftstudy.tables import layouts
-from upliftstudy.tables.deriving import with_derived
 from upliftstudy.tables.locating import locate
 from upliftstudy.tables.reading import open_table
 from upliftstudy.tables.results import KEY, OK, ROLES, STAGES, TOTAL, totals_among
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import lengthened, with_file_column
+from upliftstudy.tables.steps.deriving import with_derived
 
 FEWEST_INSTANCES = 3
 _ORDER = ("sheet", "file_column", "wide", "derive", "columns", "ok", "summaries", "where")

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import polars as pl
 
 from upliftstudy.errors import InputError, listing, suggestion
-from upliftstudy.tables.cells import text_table
-from upliftstudy.tables.header import ROWS_SEARCHED, find_header
+from upliftstudy.tables.cells.header import ROWS_SEARCHED, find_header
+from upliftstudy.tables.cells.text import text_table
 from upliftstudy.tables.table import Table
 
 

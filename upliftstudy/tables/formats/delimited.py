@@ -7,8 +7,8 @@ from itertools import chain, islice
 import polars as pl
 
 from upliftstudy.errors import InputError, counted
-from upliftstudy.tables.cells import text_table
-from upliftstudy.tables.header import ROWS_SEARCHED, find_header, find_separator, refuse_split_intervals
+from upliftstudy.tables.cells.header import ROWS_SEARCHED, find_header, find_separator, refuse_split_intervals
+from upliftstudy.tables.cells.text import text_table
 from upliftstudy.tables.table import Table
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.base import folded
-from upliftstudy.tables.decimals import marks_of, respell
+from upliftstudy.tables.cells.decimals import marks_of, respell
 from upliftstudy.tables.table import Table
 
 MAX_COLUMNS = 20_000

@@ -8,10 +8,10 @@ from itertools import islice
 import polars as pl
 
 from upliftstudy.errors import InputError, counted, listing, suggestion
-from upliftstudy.tables.sql import checked_tokens
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import with_columns
-from upliftstudy.tables.uses import Use, uses
+from upliftstudy.tables.steps.sql import checked_tokens
+from upliftstudy.tables.steps.uses import Use, uses
 
 MAX_TERMS = 2_000
 MAX_WORK = 1_000_000_000

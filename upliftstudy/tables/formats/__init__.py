@@ -1,0 +1,1 @@
+"""A file for each format. Each hands the parsing to a library."""
