@@ -108,3 +108,10 @@ def wait_until(condition, seconds=90):
 
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+
+
+def overriding(usual, flags):
+    """A command's usual words with some flags changed, since most flags may be given only once."""
+    once = {"--cost", "--replicates", "--id", "--assignments", "-o", "--outcome", "--treatment", "--apply", "--control"}
+    dropped = {at + step for at, word in enumerate(usual) if word in once and word in flags for step in (0, 1)}
+    return [*(word for at, word in enumerate(usual) if at not in dropped), *flags]

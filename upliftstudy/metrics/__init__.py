@@ -20,7 +20,7 @@ from upliftstudy.metrics.functions import (
     treated_first,
     uplift_at,
 )
-from upliftstudy.metrics.scikit import scorer
+from upliftstudy.metrics.scikit import scorer, searchable
 
 __all__ = [
     "ate_error",
@@ -39,6 +39,7 @@ __all__ = [
     "rate_autoc",
     "rate_qini",
     "scorer",
+    "searchable",
     "sqrt_pehe",
     "treated_first",
     "uplift_at",

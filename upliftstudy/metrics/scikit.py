@@ -1,5 +1,6 @@
 """A scorer for scikit-learn's model selection."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -19,10 +20,16 @@ def _scorable(percent: float) -> list[Column]:
     return [one for one in columns_for(Sample(zeros > 0, zeros, mu0=zeros, mu1=zeros), [percent]) if one.metric.better]
 
 
+def _require_scikit_learn() -> None:
+    if not find_spec("sklearn"):
+        raise InputError("a scorer needs scikit-learn: pip install scikit-learn")
+
+
 def scorer(metric: str = "qini", *, ties: Ties = "average") -> Any:
     """A scorer that receives `treatment` through metadata routing, and any `propensity`, `mu0`, `mu1` and `weight`.
 
-    The estimator's `predict` must return uplift. As scikit-learn expects, a lower-is-better metric is negated.
+    The estimator's `predict` must return uplift: see `searchable`. `sample_weight` is another name for `weight`.
+    As scikit-learn expects, a lower-is-better metric is negated.
     `dr_loss`, `r_loss` and the `_dr` metrics need `mu0` and `mu1`.
 
     >>> import sklearn
@@ -38,11 +45,10 @@ def scorer(metric: str = "qini", *, ties: Ties = "average") -> Any:
         raise InputError(f'no scorer for "{metric}". {suggestion(metric, [one.name for one in known])}')
     assert column is not None
     checked_percents([column.percent])
-    try:
-        import sklearn
-        from sklearn.metrics import make_scorer
-    except ImportError:
-        raise InputError("a scorer needs scikit-learn: pip install scikit-learn") from None
+    _require_scikit_learn()
+    import sklearn
+    from sklearn.metrics import make_scorer
+
     made = make_scorer(_score, greater_is_better=column.metric.better == "higher", metric=metric, ties=ties)
     with sklearn.config_context(enable_metadata_routing=True):
         return made.set_score_request(
@@ -77,3 +83,15 @@ def _score(
     if isinstance(column.metric, CurveMetric) and column.adjustment != ROBUST:
         mu0 = mu1 = None  # They may be routed for another scorer's sake. This one's name asks for none.
     return evaluate(column, score, treatment, outcome, ties, propensity=propensity, mu0=mu0, mu1=mu1, weight=weight)
+
+
+def searchable(estimator: Any) -> Any:
+    """An estimator of EconML, CausalML or scikit-uplift, as one that scikit-learn can tune and `scorer` can judge.
+
+    It is fitted as `fit(X, y, treatment=)` with a 0/1 treatment, and predicts uplift. A search's parameters are the
+    estimator's own.
+    """
+    _require_scikit_learn()
+    from upliftstudy.metrics.adapter import Searchable
+
+    return Searchable(estimator)

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import upliftstudy
-from tests.helpers import trial
+from tests.helpers import overriding, trial
 from tests.holdout.policy.oracles import effects, linear_program
 from tests.holdout.policy.trials import ARMS, FLAGS, GOOD, ROLES, allocate, campaign
 from upliftstudy import InputError
@@ -171,7 +171,9 @@ def test_propensities_that_do_not_fit_the_arms_are_warned_of():
 )
 def test_bad_input_is_refused_by_name(cli, tmp_path, flags, words):
     campaign(90).write_csv("trial.csv")
-    cli("allocate", "trial.csv", *FLAGS, "--cost", "1,2", "--budget", 1, *flags, "-o", "out.json").refuses(*words)
+    cli(
+        "allocate", "trial.csv", *overriding([*FLAGS, "--cost", "1,2", "--budget", 1], flags), "-o", "out.json"
+    ).refuses(*words)
     assert not (tmp_path / "out.json").exists()
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.helpers import overriding
 from tests.holdout.policy.trials import ARMS, FLAGS, GOOD, allocate, campaign
 
 pytestmark = pytest.mark.filterwarnings("ignore:The list")
@@ -98,6 +99,6 @@ def test_a_refusal_writes_nothing(cli, change, flags, words):
     new = campaign(20).with_row_index("id")
     (change(new) if change else new).write_csv("new.csv")
     Path("list.csv").write_text("old")
-    cli(*COMMAND, *APPLY, "-o", "out.json", *flags).refuses(*words)
+    cli(*overriding([*COMMAND, *APPLY, "-o", "out.json"], flags)).refuses(*words)
     assert Path("list.csv").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["list.csv", "new.csv", "trial.csv"]
