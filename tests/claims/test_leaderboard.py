@@ -1,10 +1,14 @@
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from pytest import approx
 from scipy.stats import rankdata
 
-from tests.helpers import ROOT, results, trial
+import upliftstudy
+from tests.helpers import ROOT, claim, results, trial, write_spec
 
 
 def board(cli, *arguments):
@@ -95,3 +99,68 @@ def test_a_table_that_differs_from_its_manifest_is_noted(cli):
     results().write_parquet("results.parquet")
     Path("manifest.json").write_text('{"results_sha256": "0"}')
     assert "Changed or damaged" in cli("leaderboard", "results.parquet").out
+
+
+def table_of(metric="qini", **models):
+    rows = [(f"d{place:03}", model, value) for model, values in models.items() for place, value in enumerate(values)]
+    return pl.DataFrame(rows, {"instance": pl.String, "model": pl.String, metric: pl.Float64}, orient="row")
+
+
+def test_a_model_that_always_wins_is_apart_however_close_the_mean_ranks():
+    base = np.arange(8.0)
+    found = upliftstudy.leaderboard(table_of(a=base * 1.1 + 2, b=base, c=base + np.resize([1, -1], 8)))
+    assert found.tidy().select("model", "wins", "rank_low", "rank_high").rows() == [
+        ("a", 8, 1, 1),
+        ("b", 0, 2, 3),
+        ("c", 0, 2, 3),
+    ]
+    assert found.tidy("pairs").select("model", "baseline", "wins", "losses", "apart", "leader").rows() == [
+        ("a", "b", 8, 0, True, "a"),
+        ("a", "c", 8, 0, True, "a"),
+        ("b", "c", 4, 4, False, None),
+    ]
+    assert "a is shown to beat every other model" in found.summary()
+
+
+def test_ties_are_no_wins_and_too_few_instances_are_named():
+    found = upliftstudy.leaderboard(table_of(a=[3, 2, 1, 5], b=[3, 1, 0, 1]))
+    assert found.tidy("pairs").select("wins", "ties", "losses", "apart").rows() == [(3, 1, 0, False)]
+    assert found.tidy()["wins"].to_list() == [3, 0]
+    assert "too few instances to tell any pair apart: 2 models need 6" in found.summary()
+
+
+def test_errors_are_compared_as_ratios_so_an_instances_scale_changes_nothing():
+    first, second = np.exp(np.random.default_rng(1).normal(size=(2, 20)))
+    scale = 10.0 ** np.arange(20)
+
+    def chance(metric, scale):
+        table = table_of(metric, a=first * scale, b=2 * second * scale)
+        return upliftstudy.leaderboard(table).tidy("pairs")["p_value"].item()
+
+    assert chance("sqrt_pehe", 1) == chance("sqrt_pehe", scale)
+    assert chance("qini", 1) != chance("qini", scale)
+
+
+def test_a_spec_gives_its_data_and_metrics_whatever_its_claims(cli):
+    table = results(8).select("instance", "repeat", "fold", method="model", loss="sqrt_pehe")
+    table.write_csv("t.csv")
+    data = {"path": "t.csv", "columns": {"model": "method"}, "where": {"model": {"not": ["a"]}}}
+    name = write_spec(claim(unit=None), data=data, metrics={"loss": "lower"})
+    assert [(row["model"], row["metric"]) for row in board(cli, name)] == [(model, "loss") for model in "bcde"]
+    assert board(cli, name, "--metric", "loss", "--better", "higher")[0]["model"] == "e"
+    assert upliftstudy.leaderboard(name).summary() == cli("leaderboard", name).out
+    cli("leaderboard", name, "t.csv").refuses("or one spec")
+    cli("leaderboard", name, "--output", name).refuses("would be replaced")
+    cli("leaderboard", write_spec(data=data | {"where": {"model": "z"}})).refuses("spec.yaml:", '"z"')
+
+
+def test_too_many_models_are_refused(cli):
+    table_of(**{f"m{number}": [number] for number in range(501)}).write_csv("t.csv")
+    cli("leaderboard", "t.csv").refuses("limit of 500 models")
+
+
+def test_a_leaderboard_waits_for_no_large_library():
+    path = str(ROOT / "studies" / "acic2016")
+    code = f"import sys, upliftstudy; upliftstudy.leaderboard({path!r}).summary(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"scipy.stats", "statsmodels", "pandas", "matplotlib"} & set(loaded)

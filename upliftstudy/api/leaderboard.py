@@ -1,21 +1,27 @@
 """Leaderboards from Python."""
 
+import html
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
 from upliftstudy.api.results import Printout
 from upliftstudy.api.statistics.estimating import Tables
+from upliftstudy.claims.auditing import audit_filters, blaming
 from upliftstudy.claims.leaderboard import Board, leaderboards
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.catalog import Direction
-from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_table
+from upliftstudy.report.claims.leaderboard import FORMATS, pairs_table, rows_table
 from upliftstudy.spec.data import Data
+from upliftstudy.spec.loading import load_spec
+from upliftstudy.spec.model import SPEC_VERSION, Spec
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
 from upliftstudy.tables.opening import open_results
+from upliftstudy.tables.results import ResultTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -27,22 +33,25 @@ class Leaderboard:
     def __init__(self, boards: Sequence[Board]) -> None:
         self._boards = boards
 
-    def tidy(self) -> pl.DataFrame:
-        """One row for each model in each study, with the JSON's column names."""
-        return leaderboard_table(self._boards)
+    def tidy(self, table: Literal["rows", "pairs"] = "rows") -> pl.DataFrame:
+        """One row for each model in each study, or for each pair of them, with the JSON's column names."""
+        tables = {"rows": rows_table, "pairs": pairs_table}
+        if table not in tables:
+            raise InputError(f'no table "{table}". {suggestion(table, tables)}')
+        return tables[table](self._boards)
 
     def summary(self) -> str:
         """The text that `upliftstudy leaderboard` prints."""
         return Printout(self.render("text"))
 
     def plot(self) -> "Figure":
-        """The mean ranks, with Nemenyi's critical differences."""
-        from upliftstudy.report.claims.rank_plot import critical_difference_plot
+        """The mean ranks and rank intervals, with the models that are not apart joined."""
+        from upliftstudy.report.claims.rank_plot import rank_plot
 
-        return critical_difference_plot(self._boards)
+        return rank_plot(self._boards)
 
     def render(self, format: str) -> str:
-        """The result as text, markdown, csv or json."""
+        """The result as text, csv or json, or as a paper's main table in markdown or latex."""
         if format not in FORMATS:
             raise InputError(f'no format "{format}". {suggestion(format, FORMATS)}')
         return FORMATS[format](self._boards)
@@ -51,23 +60,50 @@ class Leaderboard:
         return str(self.summary())
 
     def _repr_html_(self) -> str:
-        return self.tidy()._repr_html_()
+        return f"<pre>{html.escape(self.summary())}</pre>"
 
 
 def leaderboard(
-    data: Tables,
+    data: Tables | Spec,
     *,
     metric: str | None = None,
     better: Direction | None = None,
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
 ) -> Leaderboard:
-    """Rank the models of each study in a result table: a frame, a path, or a list of them.
+    """Rank the models of each study, and say which can be told apart.
 
+    `data` is a result table (a frame, a path, or a list of them), or a spec whose `data` and `metrics` are used.
     `metric` replaces each family's proper objective, and `better`, "higher" or "lower", is the direction of one of
     your own. `columns` gives columns their roles, as in `{"instance": "dataset"}`.
 
-    >>> upliftstudy.leaderboard(ihdp).tidy().select("metric", "n_units", "missing").row(0)
-    ('sqrt_pehe', 100, 0)
+    >>> upliftstudy.leaderboard(ihdp).tidy().select("metric", "n_units", "missing", "rank_low").row(0)
+    ('sqrt_pehe', 100, 0, 1)
     """
-    section = validated(Data, Source("leaderboard", {"columns": columns or {}}))
-    return Leaderboard(leaderboards(open_results(section, Path(), data), metric, better))
+    return Leaderboard(leaderboards(*open_ranked(data, columns or {}), metric, better))
+
+
+def open_ranked(data: Tables | Spec, columns: Mapping[str, Any]) -> tuple[ResultTable, Spec]:
+    """The table, and the spec that it came with, or an empty one. `columns` overrules the spec's roles."""
+    items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
+    section = validated(Data, Source("leaderboard", {"columns": columns}))
+    if not any(map(_is_spec, items)):
+        return open_results(section, Path(), items), Spec(version=SPEC_VERSION, claims=[])
+    if len(items) > 1:
+        raise InputError('a leaderboard takes tables, or one spec. List several tables under the spec\'s "data.path".')
+    document = load_spec(items[0])
+    document.source.placed.clear()  # Any faults that are left are of its claims, which a leaderboard does not read.
+    roles = {role: getattr(section.columns, role) for role in section.columns.model_fields_set}
+    section = document.spec.data.model_copy(update={"columns": document.spec.data.columns.model_copy(update=roles)})
+    with blaming(document, None, "data"):
+        if not section.path:
+            raise InputError('a leaderboard needs result tables, under "data.path". For one holdout, use compare.')
+        table = open_results(section, document.folder)
+        audit_filters(document, None, table, section.where, "data")
+    document.source.refuse_faults()
+    return table, document.spec
+
+
+def _is_spec(item: object) -> bool:
+    if isinstance(item, str | os.PathLike):
+        return Path(item).suffix.lower() in (".yaml", ".yml")
+    return isinstance(item, Spec) or (isinstance(item, Mapping) and isinstance(item.get("data"), Mapping))

@@ -1,40 +1,68 @@
-"""Models ranked by the proper objective of each family, as views of the statistics `rank` and `mean`."""
+"""Models ranked by the proper objective of each family, and which of them can be told apart."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from upliftstudy.claims.kinds import Mean
+from upliftstudy.assumptions import Assessments
 from upliftstudy.claims.kinds.standing import ranks_of_all
-from upliftstudy.claims.reader import Reader
-from upliftstudy.claims.scope import DEPENDENT_NOTE, Scope, require_direction
-from upliftstudy.errors import InputError
+from upliftstudy.claims.reader import Reader, rounded_mean
+from upliftstudy.claims.scope import Scope, require_direction
+from upliftstudy.errors import InputError, listing
+from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import mean_interval
+from upliftstudy.inference.pairwise import PairTests, compare_pairs, critical_difference
 from upliftstudy.metrics.catalog import Direction
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.loading import direction_of
-from upliftstudy.spec.where import Rule, Where
+from upliftstudy.spec.model import Spec
+from upliftstudy.spec.where import Condition
 from upliftstudy.tables.results import ResultTable
 
-_UNFINISHED = ("skipped", "timeout", "error")
+MOST_MODELS = 500
+MOST_DIFFERENCES = 500_000_000
+MOST_DATA_SETS = 10
+"""A board of so few instances also keeps each one's figures, for a paper's table."""
+UNFINISHED = ("skipped", "timeout", "error")
 
 
 @dataclass(frozen=True)
-class Entry:
+class BoardRow:
     model: str
     estimate: float | None
     conf_low: float | None
     conf_high: float | None
-    mean_rank: float | None
+    sd: float | None
+    """Between instances."""
     n_units: int
     skipped: int
     timeout: int
     error: int
     missing: int
     """Rows that finished without a value, and instances in which it has no row at all."""
+    mean_rank: float | None
+    wins: int | None = None
+    rank_low: int | None = None
+    rank_high: int | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    model: str
+    baseline: str
+    wins: int
+    ties: int
+    losses: int
+    p_value: float | None
+    apart: bool | None
+    """None if an assumption is doubted."""
+    leader: str | None
+    """The better of the two, if they are apart."""
 
 
 @dataclass(frozen=True)
@@ -44,34 +72,44 @@ class Board:
     metric: str
     better: Direction
     instances: int
-    entries: list[Entry]
+    rows: list[BoardRow]
+    pairs: list[Pair]
+    on_ratios: bool
+    """Whether pairs were tested on log ratios, and not on differences."""
     critical_difference: float | None
+    assumptions: Assessments
     notes: list[str]
+    data_sets: dict[str, dict[str, tuple[float, float | None]]]
+    """By instance and model, the mean and the standard deviation of the runs. Empty if instances are many."""
 
 
-def leaderboards(table: ResultTable, metric: str | None, better: Direction | None) -> list[Board]:
+def leaderboards(table: ResultTable, spec: Spec, metric: str | None, better: Direction | None) -> list[Board]:
     """A board for each family, and within it for each study, since studies are never averaged."""
     if better not in (None, "higher", "lower") or (better and not metric):
         raise InputError('"better" is higher or lower. It is the direction of a metric, so name that too (--metric).')
-    if metric and not better and not direction_of(table.metric(metric), table.directions):
+    directions = table.directions | spec.metrics | ({metric: better} if metric and better else {})
+    if metric and not direction_of(table.metric(metric), directions):
         raise InputError(f'"{metric}" is not a built-in metric, so say if higher or lower is better (--better).')
-    reader, directions = Reader(table), table.directions | ({metric: better} if metric and better else {})
-    columns = [name for name in ("family", "study") if table.find(name)]
-    groups = (
-        pl.DataFrame([table.labels(name) for name in columns]).unique().sort(columns).to_dicts() if columns else [{}]
-    )
-    boards = []
-    for group in groups:
+    whole = Scope(Reader(table), directions).within(spec.data.where)
+    return [
+        _board(scope, group, metric or _objective(scope, spec.metrics), spec.seed) for group, scope in _studies(whole)
+    ]
+
+
+def _studies(whole: Scope) -> Iterator[tuple[dict[str, str | None], Scope]]:
+    table, rows = whole.reader.table, whole.reader.kept(whole.filters)["row"]
+    columns = [name for name in ("family", "study") if table.find(name) and table.distinct(name)]
+    labels = pl.DataFrame([table.labels(name).gather(rows).alias(name) for name in columns])
+    for group in labels.unique().sort(columns).to_dicts() if columns else [{}]:
         # A null cannot be listed, but `not` keeps it.
-        where: Where = {
-            name: [value] if value is not None else Rule(not_=[*table.distinct(name)]) for name, value in group.items()
+        filters = {
+            (name, Condition(tuple(table.distinct(name)), negated=True) if value is None else Condition((value,)))
+            for name, value in group.items()
         }
-        scope = Scope(reader, directions).within({name: rule for name, rule in where.items() if table.distinct(name)})
-        boards.append(_board(scope, group.get("family") or "", group.get("study") or "", metric))
-    return boards
+        yield group, replace(whole, filters=whole.filters | filters)
 
 
-def _objective(scope: Scope) -> str:
+def _objective(scope: Scope, declared: Mapping[str, object]) -> str:
     """The true error where it is known, the trial's policy risk on Jobs-like data, and else a ranking metric."""
     table, rows = scope.reader.table, scope.reader.select(scope.filters, False).rows["row"]
 
@@ -87,30 +125,100 @@ def _objective(scope: Scope) -> str:
     options = ["sqrt_pehe", *(["policy_risk"] if by_risk else []), f"{ranking}_weighted", ranking]
     if found := next(filter(has, options), None) or (rows.is_empty() and ranking):
         return found
-    raise InputError(f"{table.name} has none of sqrt_pehe, policy_risk and qini. Name the objective with --metric.")
+    names = table.distinct("metric") if table.long else table.columns
+    directed = [name for name in declared if has(name)] or [one for one in names if direction_of(one, scope.directions)]
+    if len(directed) == 1:
+        return directed[0]
+    choices = f", such as {listing(directed, 6)}" if directed else ""
+    raise InputError(
+        f"{table.name} has none of sqrt_pehe, policy_risk and qini. Name the objective with --metric{choices}."
+    )
 
 
-def _board(scope: Scope, family: str, study: str, metric: str | None) -> Board:
-    metric = metric or _objective(scope)
+def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int) -> Board:
     better, selection = require_direction(metric, scope.directions), scope.selection
-    instances, ranks = _mean_ranks(scope, metric)
-    statuses = _statuses(scope)
-    missing = _missing(scope, metric, statuses)
-    counts = {(model, kind): count for model, kind, count in statuses.group_by("model", "status").len().iter_rows()}
-    entries = []
-    for model in selection.models:
-        values = np.empty(0)
-        if counts.get((model, "ok")):
-            values = Mean(metric=metric, model=model).values(scope).sort("instance")["value"].to_numpy()
-        finite = (np.abs(values) <= LARGEST_VALUE).all()
-        estimate = mean_interval(values, Settings("studentized")) if finite else Estimate(None)
-        low, high = estimate.bounds or (None, None)
-        lacking = (*(counts.get((model, kind), 0) for kind in _UNFINISHED), missing[model])
-        entries.append(Entry(model, estimate.value, low, high, ranks.get(model), len(values), *lacking))
-    sign = -scope.sign(metric)
-    entries.sort(key=lambda one: (one.mean_rank or np.inf, one.estimate is None, sign * (one.estimate or 0), one.model))
-    difference, notes = _critical_difference(len(ranks), instances), _notes(scope, instances, entries)
-    return Board(family, study, metric, better, instances, entries, difference, notes)
+    names = group.get("family") or "", group.get("study") or ""
+    instances, mean_ranks = _mean_ranks(scope, metric)
+    values, left_out = _values(scope, metric), _left_out(scope, metric)
+    assumptions = Assessments()
+    rows = [
+        _row(model, values[model], left_out[model], mean_ranks.get(model), None if assumptions.doubts else seed)
+        for model in selection.models
+    ]
+    sign = scope.sign(metric)
+    rows.sort(key=lambda row: (row.mean_rank or np.inf, row.estimate is None, -sign * (row.estimate or 0), row.model))
+
+    candidates = scope.candidates().selection.models if instances else []
+    models = [row.model for row in rows if row.n_units and row.model in candidates]
+    _refuse_too_many(len(models), selection.instances)
+    matrix = np.array([values[model] for model in models]).reshape(len(models), selection.instances)
+    # An error grows with the scale of its instance, which a ratio cancels.
+    on_ratios = better == "lower" and not (matrix <= 0).any()
+    oriented = sign * (np.log(matrix) if on_ratios else matrix)
+    tests, trusted = compare_pairs(oriented), not assumptions.doubts
+    standings = dict(zip(models, _standings(oriented, tests, trusted), strict=True))
+    rows = [replace(row, **standings.get(row.model, {})) for row in rows]
+    testable = trusted and len(mean_ranks) > 1 and instances > 1
+    distance = critical_difference(len(mean_ranks), instances) if testable else None
+    return Board(
+        *names, metric, better, instances, rows, _pairs(models, tests, trusted), on_ratios, distance, assumptions,
+        _notes(scope, instances, rows), _data_sets(scope, metric) if 1 < instances <= MOST_DATA_SETS else {},
+    )  # fmt: skip
+
+
+def _refuse_too_many(models: int, instances: int) -> None:
+    if models > MOST_MODELS or models * (models - 1) // 2 * instances > MOST_DIFFERENCES:
+        raise InputError(
+            f"{models:,} models on {instances:,} instances are past a leaderboard's limit of {MOST_MODELS} models, and "
+            f'of {MOST_DIFFERENCES:,} pairs times instances. Choose among them with "where", under a spec\'s data.'
+        )
+
+
+def _values(scope: Scope, metric: str) -> dict[str, Floats]:
+    """Each model's mean in every instance, in one order, and NaN where it has none."""
+    selection = scope.selection
+    matrix = np.full((len(selection.models), selection.instances), np.nan)
+    means = scope.sums(metric).select(
+        pl.col("model").cast(pl.String).cast(pl.Enum(selection.models)).to_physical(),
+        pl.col("instance").rank("dense") - 1,
+        value=rounded_mean(pl.col("total"), pl.col("count")),
+    )
+    matrix[means["model"].to_numpy(), means["instance"].to_numpy()] = means["value"].to_numpy()
+    return dict(zip(selection.models, matrix, strict=True))
+
+
+def _row(model: str, values: Floats, left_out: list[int], mean_rank: float | None, seed: int | None) -> BoardRow:
+    """Without a seed there is no interval."""
+    values = values[~np.isnan(values)]
+    estimate, spread = Estimate(None), None
+    if len(values) and (np.abs(values) <= LARGEST_VALUE).all():
+        spread = float(values.std(ddof=1)) if len(values) > 1 else None
+        estimate = Estimate(float(values.mean()))
+        if seed is not None:
+            estimate = mean_interval(values, Settings("studentized", seed=seed))
+    low, high = estimate.bounds or (None, None)
+    skipped, timeout, error, missing = left_out
+    return BoardRow(model, estimate.value, low, high, spread, len(values), skipped, timeout, error, missing, mean_rank)
+
+
+def _standings(oriented: Floats, tests: PairTests, trusted: bool) -> Iterator[dict[str, Any]]:
+    """Each model's `wins`, the instances in which it is strictly the best of two or more, and its rank interval."""
+    best = oriented == np.fmax.reduce(oriented, axis=0, initial=-np.inf)
+    won = best & (best.sum(axis=0) == 1) & (np.sum(~np.isnan(oriented), axis=0) > 1)
+    for wins, low, high in zip(
+        won.sum(axis=1).tolist(), tests.rank_low.tolist(), tests.rank_high.tolist(), strict=True
+    ):
+        yield {"wins": wins} | ({"rank_low": low, "rank_high": high} if trusted else {})
+
+
+def _pairs(models: list[str], tests: PairTests, trusted: bool) -> list[Pair]:
+    pairs = []
+    for one, other in zip(*np.triu_indices(len(models), 1), strict=True):
+        record = int(tests.wins[one, other]), int(tests.ties[one, other]), int(tests.wins[other, one])
+        leader = models[one] if tests.beats[one, other] else models[other] if tests.beats[other, one] else None
+        verdict = (float(tests.p_values[one, other]), leader is not None, leader) if trusted else (None, None, None)
+        pairs.append(Pair(models[one], models[other], *record, *verdict))
+    return pairs
 
 
 def _mean_ranks(scope: Scope, metric: str) -> tuple[int, dict[str, float]]:
@@ -125,41 +233,45 @@ def _mean_ranks(scope: Scope, metric: str) -> tuple[int, dict[str, float]]:
     return instances, dict(ranks.group_by("model").agg(pl.col("value").mean()).iter_rows())
 
 
-def _statuses(scope: Scope) -> pl.DataFrame:
-    """The key of each row that judges a model, with its status as ok or one of the unfinished."""
+def _left_out(scope: Scope, metric: str) -> dict[str, list[int]]:
+    """For each model, its count of each unfinished status, and then what is missing."""
     status = pl.col("status").cast(pl.String).str.extract("^(ok$|skipped|timeout)").fill_null("error")
-    return scope.reader.kept(scope.filters).filter(pl.col("stage").cast(pl.String) == "evaluate").with_columns(status)
-
-
-def _missing(scope: Scope, metric: str, statuses: pl.DataFrame) -> Counter[str]:
+    judged = scope.reader.kept(scope.filters).filter(pl.col("stage").cast(pl.String) == "evaluate").with_columns(status)
+    counts = Counter({(model, kind): count for model, kind, count in judged.group_by("model", "status").len().rows()})
     sums, keys = scope.sums(metric), ["instance", "model"]
     empty = Counter(dict(sums.group_by("model").agg((pl.col("rows") - pl.col("count")).sum()).iter_rows()))
-    accounted = pl.concat([sums[keys], statuses.filter(pl.col("status") != "ok")[keys]]).unique()
-    absent = Counter(dict.fromkeys(scope.selection.models, scope.selection.instances)) - Counter(accounted["model"])
-    return empty + absent
+    accounted = Counter(pl.concat([sums[keys], judged.filter(pl.col("status") != "ok")[keys]]).unique()["model"])
+    instances = scope.selection.instances
+    return {
+        model: [*(counts[model, kind] for kind in UNFINISHED), empty[model] + instances - accounted[model]]
+        for model in scope.selection.models
+    }
 
 
-def _critical_difference(models: int, instances: int) -> float | None:
-    from scipy.stats import studentized_range
+def _data_sets(scope: Scope, metric: str) -> dict[str, dict[str, tuple[float, float | None]]]:
+    table, metric = scope.reader.table, scope.reader.table.metric(metric)
+    runs = scope.reader.unique_rows(scope.filters, False, "evaluate", metric if table.long else None)
+    runs = runs.with_columns(value=table.numbers("value" if table.long else metric).gather(runs["row"]))
+    cells = runs.group_by("instance", "model", maintain_order=True).agg(
+        mean=pl.col("value").mean(), sd=pl.col("value").std().fill_nan(None)
+    )
+    found: dict[str, dict[str, tuple[float, float | None]]] = {}
+    for instance, model, mean, spread in cells.drop_nulls("mean").iter_rows():
+        found.setdefault(instance, {})[model] = mean, spread
+    return found
 
-    if models < 2 or instances < 2:
-        return None
-    return float(studentized_range.ppf(0.95, models, np.inf) * np.sqrt(models * (models + 1) / (12 * instances)))
 
-
-def _notes(scope: Scope, instances: int, entries: list[Entry]) -> list[str]:
-    notes = [DEPENDENT_NOTE] if scope.selection.dependent else []
+def _notes(scope: Scope, instances: int, rows: list[BoardRow]) -> list[str]:
+    notes = []
     if instances < 3:
         notes.append(
             "There are too few instances for intervals. To resample people, run the study with --export-predictions, "
             "and give that file to compare."
         )
-    elif len(scope.reader.table.roles["instance"]) > 1:
-        notes.append("Instances that share a part of their name may be dependent, which makes intervals too narrow.")
-    if any(entry.mean_rank is None and entry.n_units for entry in entries):
+    if any(row.mean_rank is None and row.n_units for row in rows):
         notes.append("Yardsticks, and models that lack a result in some instance, have no mean rank, and come last.")
-    if any(entry.estimate is None and entry.n_units for entry in entries):
+    if any(row.estimate is None and row.n_units for row in rows):
         notes.append("A model with an infinite value has a rank, but no mean.")
-    if any(entry.missing and entry.n_units for entry in entries):
-        notes.append("Missing values are skipped, which flatters a model if they are its worst.")
+    for role, names in scope.candidates().selection.lookalikes.items() if instances else ():
+        notes += [f"{listing(names)} differ only in how they are typed, but are separate {role}s."] if names else []
     return notes + scope.reader.table.notes

@@ -5,19 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from upliftstudy.api.leaderboard import open_ranked
 from upliftstudy.claims.leaderboard import leaderboards
 from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting
 from upliftstudy.errors import InputError
 from upliftstudy.files import write_file
 from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_lines
-from upliftstudy.spec.data import Columns, Data
-from upliftstudy.spec.source import Source
-from upliftstudy.spec.validation import validated
-from upliftstudy.tables.opening import open_results
+from upliftstudy.spec.data import Columns
 
 
 def leaderboard(
-    tables: Annotated[list[str], typer.Argument(metavar="TABLE...", help="Result tables: files, folders or globs.")],
+    tables: Annotated[
+        list[str], typer.Argument(metavar="TABLE...", help="Result tables (files, folders or globs), or one spec.")
+    ],
     metric: Annotated[
         str | None, typer.Option(metavar="NAME", help="Rank by this, not each family's objective.")
     ] = None,
@@ -29,27 +29,28 @@ def leaderboard(
         typer.Option(metavar="ROLE=COL", help="Give a column a role, as in instance=dataset. Repeats."),
     ] = None,
     format: Annotated[
-        Literal["text", "markdown", "csv", "json"] | None,
-        typer.Option(help="By default text, or what the file's ending names."),
+        Literal["text", "markdown", "latex", "csv", "json"] | None,
+        typer.Option(help="By default text, or what the file's ending names. markdown and latex give a paper's table."),
     ] = None,
     output: Output = None,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw critical differences: .svg, .pdf or .png.")
+        Path | None, typer.Option(metavar="FILE", help="Draw the ranks, joining close models: .svg, .pdf or .png.")
     ] = None,
 ) -> None:
-    """Rank the models of each family by its proper objective."""
-    chosen = format_for(format, output, ["markdown", "csv", "json"])
+    """Rank the models of each family, and say which can be told apart."""
+    chosen = format_for(format, output, list(FORMATS))
     mapped: dict[str, list[str]] = {}
     for role, _, name in (pair.partition("=") for pair in column or []):
         if role not in Columns.model_fields or not name:
             raise InputError(f"--column takes ROLE=COL, where ROLE is one of {', '.join(Columns.model_fields)}.")
         mapped.setdefault(role, []).append(name)
-    table = open_results(validated(Data, Source("leaderboard", {"columns": mapped})), Path(), tables)
-    refuse_overwriting(output, [one.path for one in table.tables])
-    boards = leaderboards(table, metric, better)
+    table, spec = open_ranked(tables, {role: names if names[1:] else names[0] for role, names in mapped.items()})
+    for target in (output, plot):
+        refuse_overwriting(target, [*map(Path, tables), *(one.path for one in table.tables)])
+    boards = leaderboards(table, spec, metric, better)
     if plot:
-        from upliftstudy.report.claims.rank_plot import critical_difference_plot
+        from upliftstudy.report.claims.rank_plot import rank_plot
         from upliftstudy.report.common.figures import image
 
-        write_file(plot, image(critical_difference_plot(boards), plot.suffix.lower().removeprefix(".")))
+        write_file(plot, image(rank_plot(boards), plot.suffix.lower().removeprefix(".")))
     emit(leaderboard_lines(boards) if chosen == "text" else FORMATS[chosen](boards), output)

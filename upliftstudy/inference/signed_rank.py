@@ -1,6 +1,7 @@
 """Wilcoxon's signed-rank law, and the averages of pairs of values whose order it describes."""
 
 from functools import lru_cache
+from itertools import accumulate
 from statistics import NormalDist
 
 import numpy as np
@@ -13,14 +14,15 @@ MOST_LISTED = 1500
 """Past this many units their averages are counted, and not listed, since there are n² of them."""
 
 
-@lru_cache(16)
-def signed_rank_cdf(units: int) -> Floats:
-    """P(W ≤ w) for w from 0 to n(n + 1)/2, where W sums the ranks 1 to n, each kept with a chance of a half."""
-    chances = np.zeros(units * (units + 1) // 2 + 1)
+@lru_cache(64)
+def signed_rank_cdf(ranks: int | tuple[int, ...]) -> Floats:
+    """P(W ≤ w) for each w ≥ 0, where W sums these ranks, or those from 1 to n, each kept with a chance of a half."""
+    listed = range(1, ranks + 1) if isinstance(ranks, int) else ranks
+    chances = np.zeros(sum(listed) + 1)
     chances[0] = 1
-    for rank in range(1, units + 1):
+    for rank, total in zip(listed, accumulate(listed), strict=True):
         # P(W = w) becomes (P(W = w) + P(W = w − rank)) / 2.
-        reached = chances[: rank * (rank + 1) // 2 + 1]
+        reached = chances[: total + 1]
         reached[rank:] += reached[:-rank].copy()
         reached /= 2
     return chances.cumsum()

@@ -14,7 +14,7 @@ from rich.text import Text
 from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import one_line
 
-INK, SOFT, OURS, REGION = "#1b1f24", "#555e69", "#17457f", "#e4ebe6"
+INK, SOFT, OURS, PALE, REGION = "#1b1f24", "#555e69", "#17457f", "#c9d8ec", "#e4ebe6"
 # Okabe and Ito's colours, each with its own dash and marker, so that no plot relies on colour alone.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1b1f24")
 _DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)))
