@@ -9,7 +9,7 @@ import polars as pl
 from scripts.evidence import ROOT, checked, specs
 from scripts.passages import SELECTORS, documents
 from upliftstudy.api.starter import TUNED_EXTRACT, TUNED_PARTS
-from upliftstudy.files import write_file
+from upliftstudy.saving import writable, write_file
 
 HEADLINE_SPECS = ("f1", "f2")
 """These get the whole bundle, and the rest only Markdown."""
@@ -23,7 +23,7 @@ def report_folder(spec: Path) -> Path:
 def write_report(spec: Path, folder: Path) -> list[Path]:
     if spec.stem in HEADLINE_SPECS:
         return checked(spec).report(folder)
-    write_file(path := folder / "report.md", checked(spec).render("markdown"))
+    write_file(path := writable(folder / "report.md", [spec]), checked(spec).render("markdown"))
     return [path]
 
 
@@ -41,9 +41,9 @@ def main() -> None:
     for spec in specs():
         write_report(spec, ROOT / report_folder(spec))
     for path, text in texts.items():
-        write_file(path, text)
+        write_file(writable(path, []), text)
     tuned_extract().write_parquet(extract := io.BytesIO())
-    write_file(TUNED_EXTRACT, extract.getvalue())
+    write_file(writable(TUNED_EXTRACT, []), extract.getvalue())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reading, writing and fingerprinting files."""
+"""Reading and fingerprinting files."""
 
 import hashlib
 import importlib
@@ -6,10 +6,8 @@ import io
 import json
 import lzma
 import os
-import secrets
-import shutil
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO, TypeVar
@@ -85,83 +83,6 @@ def _decoding(file: BinaryIO, path: Path, read: Callable[[TextIO], Read], newlin
 
 def read_text(path: Path, limit: int) -> str:
     return decode(read_bytes(path, limit), path)
-
-
-def write_file(path: Path, content: bytes | str) -> None:
-    """Replace a file atomically: a reader sees the old content or the new, never part of either."""
-    write_files({path: content})
-
-
-def write_files(contents: Mapping[Path, bytes | str]) -> None:
-    """Write every file in full before replacing any, so that a full disk leaves the old set whole."""
-    drafts: dict[Path, Path] = {}
-    try:
-        for path, content in contents.items():
-            with _naming(path):
-                _draft(path, content.encode() if isinstance(content, str) else content, drafts)
-        for target, draft in drafts.items():
-            with _naming(target):
-                draft.replace(target)
-    finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
-
-
-def _draft(path: Path, data: bytes, drafts: dict[Path, Path]) -> None:
-    if path.exists() and not path.is_file():
-        path.write_bytes(data)  # A device or a pipe is written to, never replaced.
-        return
-    target = path.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = drafts[target] = target.with_name(f".{secrets.token_hex(6)}.tmp")
-    with draft.open("xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    if target.exists():
-        shutil.copymode(target, draft)
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}.") from error
-
-
-@contextmanager
-def exclusively(lock: Path, busy: str, wait: float = 0) -> Iterator[None]:
-    """Hold an operating-system lock, which dies with its process and so never goes stale."""
-    import filelock
-
-    while True:
-        with ExitStack() as held:
-            # The last holder removes the file, and a lock on a removed file keeps no one out. So the file that was
-            # there before the wait must still be there after it.
-            with _naming(lock):
-                lock.parent.mkdir(parents=True, exist_ok=True)
-                with lock.open("ab") as before:
-                    try:
-                        held.enter_context(filelock.FileLock(lock).acquire(timeout=wait))
-                    except filelock.Timeout:
-                        raise InputError(busy) from None
-                    if not _is_at(before, lock):
-                        continue
-            try:
-                yield
-            finally:
-                with suppress(OSError):
-                    lock.unlink()
-            return
-
-
-def _is_at(file: BinaryIO, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(file.fileno()), path.stat())
-    except FileNotFoundError:
-        return False
 
 
 def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:

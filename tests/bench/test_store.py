@@ -39,9 +39,8 @@ def survivors(folder):
     return sum(cell is not None for cell, _ in found)
 
 
-@pytest.mark.parametrize("checksums", [True, False])
-def test_a_cache_that_is_cut_or_zeroed_gives_exact_cells_or_none(tmp_path, checksums):
-    path = filled(tmp_path, checksums)
+def test_a_cache_that_is_cut_or_zeroed_gives_exact_cells_or_none(tmp_path):
+    path = filled(tmp_path)
     whole = path.read_bytes()
     assert survivors(tmp_path) == 12
     cut = [whole[:-count] for count in (100, 4096, 10_000, len(whole) // 2)]
@@ -51,6 +50,31 @@ def test_a_cache_that_is_cut_or_zeroed_gives_exact_cells_or_none(tmp_path, check
         path.write_bytes(content)
         counts.append(survivors(tmp_path))
     assert 10 <= np.median(counts) < 12
+
+
+def test_a_cache_without_checksums_opens_and_its_cells_are_fitted_again(tmp_path):
+    filled(tmp_path, checksums=False)
+    assert survivors(tmp_path) == 0
+    filled(tmp_path)
+    assert survivors(tmp_path) == 12
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "CREATE TABLE cells (id INTEGER, kind TEXT); INSERT INTO cells VALUES (1, 'neuron')",
+        "CREATE TABLE customers (name TEXT)",
+        "PRAGMA journal_mode = WAL; CREATE TABLE cells (id INTEGER)",
+        "CREATE TABLE searches (key TEXT PRIMARY KEY, scores BLOB); CREATE TABLE notes (text TEXT)",
+    ],
+)
+def test_another_programs_database_is_refused_and_left_alone(tmp_path, script):
+    with closing(sqlite3.connect(tmp_path / "cells.sqlite")) as connection:
+        connection.executescript(script)
+        before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+        with pytest.raises(InputError, match="another program's database"):
+            survivors(tmp_path)
+        assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 def test_one_changed_bit_is_noticed(tmp_path):

@@ -6,7 +6,8 @@ import pytest
 
 from tests.helpers import posix_only
 from upliftstudy import InputError
-from upliftstudy.files import exclusively, relative_path
+from upliftstudy.files import relative_path
+from upliftstudy.saving import exclusively
 
 
 def test_a_lock_that_is_removed_after_use_has_one_holder_at_a_time(tmp_path):

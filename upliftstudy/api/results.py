@@ -8,7 +8,7 @@ import polars as pl
 
 from upliftstudy.claims.findings import Finding, Findings
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.files import relative_path, write_file
+from upliftstudy.files import relative_path
 from upliftstudy.report.claims.bundle import FORMATS, write_bundle
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.html import claims_page
@@ -16,6 +16,7 @@ from upliftstudy.report.claims.record import finding_record, tidy
 from upliftstudy.report.claims.statistic_text import statistic_lines
 from upliftstudy.report.common.pages import framed
 from upliftstudy.report.common.text import plain_text
+from upliftstudy.saving import writable, write_file
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
@@ -140,7 +141,7 @@ class StatisticResult:
             values["data"]["path"] = [relative_path(Path(one).resolve(), home) for one in self._spec.data.path]
         spec = validated(Spec, Source("to_spec", values | {"claims": [claim | {"expect": expect}]}))
         if path is not None:
-            write_file(Path(path), spec.to_yaml())
+            write_file(writable(Path(path), self._findings.inputs), spec.to_yaml())
         return spec
 
     def __repr__(self) -> str:

@@ -1,20 +1,26 @@
-"""`manifest.json`: what a result table was made from."""
+"""Writing `manifest.json`: what a result table was made from, in this run and in earlier ones."""
 
 import hashlib
 import json
 import platform
-import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from upliftstudy._version import __version__
+from upliftstudy.bench.boosters import fingerprint
+from upliftstudy.bench.commit import commit_of
+from upliftstudy.bench.estimators import ESTIMATORS, Estimator
+from upliftstudy.bench.fitting import CellResults
 from upliftstudy.errors import InputError
+from upliftstudy.files import read_text
+from upliftstudy.spec.manifest import MANIFEST_VERSION, MAX_MANIFEST_BYTES, ModelRecord, Run, read_manifest
 from upliftstudy.spec.study import MANIFEST, RESULTS, Study
+from upliftstudy.tables.writing import VERSION_COLUMN
 
-MANIFEST_VERSION = 1
 _LIBRARIES = ("numpy", "scipy", "polars", "scikit-learn", "lightgbm", "xgboost", "econml", "causalml")
 
 
@@ -24,7 +30,32 @@ def study_hash(study: Study) -> str:
     return hashlib.sha256(json.dumps(meaning, sort_keys=True).encode()).hexdigest()
 
 
-def manifest_text(study: Study, path: Path, data: dict[str, str], table: pl.DataFrame, content: bytes) -> str:
+def model_records(
+    names: list[str], estimators: Mapping[str, Estimator], outcomes: CellResults
+) -> dict[str, ModelRecord]:
+    """A model that failed in every fold showed its author nothing, so mending it is no change after results."""
+    records = {}
+    for name in sorted(names):
+        scores = [found for cells in outcomes.values() if (found := cells[name].scores) is not None]
+        if scores:
+            one = estimators.get(name)
+            records[name] = ModelRecord(
+                fingerprint=fingerprint(one.revision, dict(one.untuned), dict(one.search)) if one else None,
+                predictions_sha256=fingerprint(*scores),
+                replaces_ours=one is not None and ESTIMATORS.get(name, one) is not one,
+            )
+    return records
+
+
+def _with_earlier_runs(run: Run, folder: Path) -> list[Run]:
+    """A run that repeats the last one adds nothing, so running again leaves the manifest as it was."""
+    earlier = manifest.runs if (manifest := read_manifest(folder)) else []
+    if earlier and earlier[-1] == run.model_copy(update={"number": earlier[-1].number}):
+        return earlier
+    return [*earlier, run.model_copy(update={"number": len(earlier) + 1})]
+
+
+def manifest_text(study: Study, path: Path, data: dict[str, str], run: Run, table: pl.DataFrame, content: bytes) -> str:
     manifest = {
         "version": MANIFEST_VERSION,
         "study": path.name,
@@ -33,20 +64,38 @@ def manifest_text(study: Study, path: Path, data: dict[str, str], table: pl.Data
         "results_sha256": hashlib.sha256(content).hexdigest(),
         "rows": dict(table["status"].value_counts().sort("status").iter_rows()),
         "versions": {"upliftstudy": __version__, "python": platform.python_version()} | _installed(),
-        **_commit(path.parent),
+        **commit_of(path.parent),
+        "runs": [one.model_dump(mode="json") for one in _with_earlier_runs(run, path.parent)],
     }
     return json.dumps(manifest, indent=2) + "\n"
 
 
 def refuse_other_results(path: Path) -> None:
-    """Two studies in one folder would replace each other's table."""
+    """A study replaces only its own table and manifest: not another study's, nor a user's files of those names."""
+    folder, advice = path.parent, f"Give {path.name} a folder of its own."
+    if manifest := read_manifest(folder):
+        if manifest.study != path.name and manifest.study in {file.name for file in folder.iterdir()}:
+            raise InputError(f"{folder / RESULTS} holds the results of {manifest.study}. {advice}")
+    elif (folder / MANIFEST).exists() and (_is_foreign_json(folder / MANIFEST) or not _is_ours(folder / RESULTS)):
+        raise InputError(f"{folder / MANIFEST} was not written by a study, and would be replaced. {advice}")
+    # A table of ours that is damaged cannot be told by its columns, but its manifest vouches for it.
+    if (folder / RESULTS).exists() and not _is_ours(folder / RESULTS, if_unreadable=manifest is not None):
+        raise InputError(f"{folder / RESULTS} was not written by a study, and would be replaced. {advice}")
+
+
+def _is_foreign_json(path: Path) -> bool:
+    with suppress(ValueError, RecursionError):
+        values = json.loads(read_text(path, MAX_MANIFEST_BYTES))
+        return not (isinstance(values, dict) and "study_sha256" in values)
+    return False
+
+
+def _is_ours(table: Path, if_unreadable: bool = False) -> bool:
     try:
-        owner = json.loads((path.parent / MANIFEST).read_bytes())["study"]
-        taken = owner != path.name and (path.parent / owner).is_file()
-    except (OSError, ValueError, KeyError, TypeError):
-        return
-    if taken:
-        raise InputError(f"{path.parent / RESULTS} holds the results of {owner}. Give {path.name} a folder of its own.")
+        with table.open("rb") as file:
+            return {VERSION_COLUMN, "study", "base_learner"} <= pl.read_parquet_schema(file).keys()
+    except (OSError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return if_unreadable
 
 
 def _installed() -> dict[str, str | None]:
@@ -57,17 +106,3 @@ def _installed() -> dict[str, str | None]:
             return None
 
     return {library: found(library) for library in _LIBRARIES}
-
-
-def _commit(folder: Path) -> dict[str, Any]:
-    """The commit of the repository that holds the study, and whether anything but results has changed since."""
-
-    def git(*arguments: str) -> str:
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=True).stdout.decode()
-
-    try:
-        changed = git("diff", "--name-only", "HEAD").splitlines()
-        modified = any(Path(name).name not in (MANIFEST, RESULTS) for name in changed)
-        return {"commit": git("rev-parse", "HEAD").strip(), "uncommitted_changes": modified}
-    except (OSError, subprocess.CalledProcessError):
-        return {"commit": None, "uncommitted_changes": None}

@@ -4,7 +4,7 @@ import itertools
 import os
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,28 +20,30 @@ from upliftstudy.bench.datasets.loading import load
 from upliftstudy.bench.exchange import imported
 from upliftstudy.bench.executors import run_locally, run_on_cluster
 from upliftstudy.bench.fitting import CellResults, fit_all
-from upliftstudy.bench.manifest import manifest_text, refuse_other_results
+from upliftstudy.bench.manifest import manifest_text, model_records, refuse_other_results
 from upliftstudy.bench.nuisances import MU0
 from upliftstudy.bench.plugins import find_estimators
 from upliftstudy.bench.protocol import Split, splits
 from upliftstudy.bench.scoring import YARDSTICKS, Predicted, instance_rows
-from upliftstudy.bench.store import open_store
+from upliftstudy.bench.store import CELLS, open_store
 from upliftstudy.errors import InputError, counted, listing, suggestion
-from upliftstudy.files import exclusively, write_files
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.progress import progress
+from upliftstudy.saving import exclusively, refuse_link, writable_in, write_files
+from upliftstudy.spec.manifest import Run, study_meaning
 from upliftstudy.spec.source import Source, read_source
-from upliftstudy.spec.study import MANIFEST, RESULTS, STUDY_VERSION, Study
+from upliftstudy.spec.study import MANIFEST, RESULTS, STUDY, STUDY_VERSION, Study
 from upliftstudy.spec.validation import require_version, validated
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.writing import stamped, table_bytes
 
 MAX_FOLDS = 200_000
 MOST_MESSAGES = 5
+_BESIDE_THE_STUDY = (RESULTS, MANIFEST, ".run.lock")
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedRun:
     table: pl.DataFrame
     outcomes: CellResults
     mended: list[str]
@@ -74,7 +76,7 @@ class Runner:
         if isinstance(study, Mapping):
             source = Source("study", {"version": 1, **study})
         else:
-            self.path = Path(study, "study.yaml") if Path(study).is_dir() else Path(study)
+            self.path = Path(study, STUDY) if Path(study).is_dir() else Path(study)
             source = read_source(self.path)
         require_version(source, "study", STUDY_VERSION)
         self.study = validated(Study, source)
@@ -89,6 +91,14 @@ class Runner:
         with source.blaming("data"):
             self.data = load(self.study.data, self.study.seed, self.folder, data)
         source.refuse_faults()
+        self._data_replaced = data is not None and self.study.data.path is not None
+        named = [self.folder / name for name in (self.study.data.path, self.study.predictions) if name]
+        passed = [Path(data)] if isinstance(data, str | os.PathLike) else []
+        self.inputs = [self.path, *named, *passed, *self.data.paths]
+
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.folder / RESULTS, self.folder / MANIFEST, self.folder / self.study.cache / CELLS]
 
     @property
     def disjoint(self) -> bool:
@@ -100,7 +110,7 @@ class Runner:
         _refuse_many_folds(study, len(instances))
         return [split for one in instances for split in splits(one, study.protocol, study.seed, study.tells_propensity)]
 
-    def run(self, jobs: int | None = None, scheduler: str | None = None) -> Finished:
+    def run(self, jobs: int | None = None, scheduler: str | None = None) -> FinishedRun:
         """Fit what is not yet stored and score everything. A study from a file also gets its table and manifest."""
         if jobs is not None and jobs < 1:
             raise InputError(f"--jobs must be at least 1; got {jobs}.")
@@ -109,19 +119,35 @@ class Runner:
         models = [*self.estimators, *given[self.splits[0]]]
         local = partial(run_locally, jobs=jobs or cpu_count())
         execute = partial(run_on_cluster, address=scheduler) if scheduler else local
-        busy = f"another run of {path} is under way. Wait for it, or stop it."
-        with exclusively(self.folder / ".run.lock", busy) if path else nullcontext():
+        with ExitStack() as held:
             if path:
+                results, manifest, lock = (writable_in(self.folder, name, self.inputs) for name in _BESIDE_THE_STUDY)
+                held.enter_context(exclusively(lock, f"another run of {path} is under way. Wait for it, or stop it."))
                 refuse_other_results(path)
-            with open_store(self.folder / study.cache if path or "cache" in study.model_fields_set else None) as store:
+            with open_store(self._cache(), self.inputs) as store:
                 fitted = fit_all(study, self.splits, self.estimators, store, execute)
             outcomes = {split: fitted[split] | given[split] for split in self.splits}
             table = self._table(outcomes, models)
             if path:
-                content = table_bytes(table, Path(RESULTS))
-                manifest = manifest_text(study, path, self.data.hashes | hashes, table, content)
-                write_files({self.folder / RESULTS: content, self.folder / MANIFEST: manifest})
-        return Finished(table, outcomes, store.warnings)
+                content, run = table_bytes(table, Path(RESULTS)), self._record(outcomes, models)
+                text = manifest_text(study, path, self.data.hashes | hashes, run, table, content)
+                write_files({results: content, manifest: text})
+        return FinishedRun(table, outcomes, store.warnings)
+
+    def _cache(self) -> Path | None:
+        folder = self.folder / self.study.cache
+        if "cache" in self.study.model_fields_set:
+            return folder
+        if self.path:
+            refuse_link(folder)
+        return folder if self.path else None
+
+    def _record(self, outcomes: CellResults, models: list[str]) -> Run:
+        meaning = study_meaning(self.study)
+        if self._data_replaced:
+            meaning["data"]["path"] = "passed in from Python"
+        records = model_records(models, self.estimators, outcomes)
+        return Run(number=1, study=meaning, data_sha256=sorted(self.data.hashes.values()), models=records)
 
     def _given(self) -> tuple[CellResults, dict[str, str]]:
         """The scores that need no fit, and the hash of the file that holds some of them."""

@@ -1,28 +1,30 @@
 """Finished cells, each committed as it arrives and found again by a hash of everything that determines it.
 
-SQLite checks its own structure but not what a row holds, so each row also has a checksum. Those stand in a table of
-their own, which leaves the file readable by release 1.0.0.
+SQLite checks its own structure but not what a row holds, so each row also has a checksum. A row without one is
+fitted again.
 """
 
 import hashlib
+import secrets
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from upliftstudy.bench.cells import Cell, CellResult
 from upliftstudy.errors import InputError, counted
-from upliftstudy.files import write_file
 from upliftstudy.metrics.sample import Floats
+from upliftstudy.saving import writable_database, writable_in, write_file
 
 Kind: TypeAlias = Literal["cells", "searches"]
 Row: TypeAlias = tuple[Any, ...]
 
 STORE_VERSION = 1
+CELLS = "cells.sqlite"
 _TABLES = {
     "cells": "cells (key TEXT PRIMARY KEY, status TEXT, seconds REAL, scores BLOB)",
     "searches": "searches (key TEXT PRIMARY KEY, scores BLOB)",
@@ -85,7 +87,7 @@ class Store:
         if (found := self.connection.execute(query, [key]).fetchone()) is None:
             return None
         checksum, row = found[0], (key, *found[2:])
-        if _is_plausible(row) if checksum is None else checksum == _checksum(row):
+        if checksum == _checksum(row):
             return row
         self.discarded += kind == "cells"
         with self.connection:
@@ -104,23 +106,31 @@ def _checksum(row: Row) -> str:
     return digest.hexdigest()
 
 
-def _is_plausible(row: Row) -> bool:
-    """For a row of release 1.0.0, which has no checksum. Lost bytes read as zeros, and a true 0 costs only a refit."""
-    _, *about, scores = row
-    if about and not (about[0] in ("ok", "timeout") and isinstance(about[1], float)):
-        return False
-    if about and about[0] == "timeout":
-        return scores is None
-    if not (isinstance(scores, bytes) and scores and len(scores) % 8 == 0):
-        return False
-    values = np.frombuffer(scores, "<f8")
-    return bool((np.abs(values) >= np.finfo(np.float64).smallest_normal).all())
-
-
-def _connect(path: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, timeout=120)
+def _connect(path: Path | str, uri: bool = False) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, timeout=120, uri=uri)
     connection.text_factory = lambda text: text.decode(errors="replace")
     return connection
+
+
+def _refuse_other_databases(path: Path) -> None:
+    """Opened as immutable, since an ordinary connection may write: it plays back a journal that it finds."""
+    if not path.exists() or not path.stat().st_size:
+        return
+    with path.open("rb") as file:
+        logs_ahead = file.read(20)[18:] == b"\2\2"  # Its tables may then all be in another file. Ours never does.
+    with closing(_connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+        try:
+            names = {name for (name,) in connection.execute("SELECT tbl_name FROM sqlite_master")}
+        except _UNREADABLE:
+            names = set()  # The list of tables is damaged, and then one intact definition of ours must do.
+    with closing(_connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as connection:
+        connection.execute("PRAGMA writable_schema = ON")
+        declared = _declared(connection)
+    ours = declared & set(_TABLES.values())
+    if not (declared or logs_ahead):
+        raise sqlite3.DatabaseError("it has no table that can be read")
+    if not ours or (names - _TABLES.keys() and len(ours) < len(declared)):
+        raise InputError(f'{path} is another program\'s database. Name another folder under "cache" in the study.')
 
 
 def _is_sound(path: Path) -> bool:
@@ -147,8 +157,7 @@ def _declared(connection: sqlite3.Connection) -> set[str]:
 
 def _rebuild(path: Path) -> None:
     """Replace the file by one with the rows that can still be read: those before its damage, and those after."""
-    fresh = path.with_suffix(".rebuilt")
-    fresh.unlink(missing_ok=True)
+    fresh = path.with_name(f".{secrets.token_hex(6)}.tmp")
     with closing(_connect(path)) as old, closing(_connect(fresh)) as new:
         old.execute("PRAGMA writable_schema = ON")
         new.executescript(_SCHEMA)
@@ -156,10 +165,6 @@ def _rebuild(path: Path) -> None:
         for table in (table for table, definition in _TABLES.items() if definition in declared):
             for row in _readable_rows(old, table):
                 _insert(new, table, row)
-        if declared != {_TABLES["cells"], _TABLES["searches"]}:
-            # Unless release 1.0.0 wrote the file, a row without a checksum may have lost it to the same damage.
-            for kind in get_args(Kind):
-                new.execute(f"DELETE FROM {kind} WHERE NOT EXISTS (SELECT 1 FROM checksums WHERE key = {kind}.key)")
         new.commit()
     fresh.replace(path)
 
@@ -172,12 +177,14 @@ def _readable_rows(connection: sqlite3.Connection, table: str) -> Iterator[Row]:
 
 
 @contextmanager
-def open_store(folder: Path | None) -> Iterator[Store]:
+def open_store(folder: Path | None, inputs: Sequence[Path | None] = ()) -> Iterator[Store]:
     """The store in a folder, or one in memory."""
-    path = None if folder is None else folder / "cells.sqlite"
+    path = None if folder is None else writable_database(folder, CELLS, inputs)
     if folder is not None and not folder.exists():
-        write_file(folder / ".gitignore", "*\n")
+        write_file(writable_in(folder, ".gitignore"), "*\n")
     try:
+        if path is not None:
+            _refuse_other_databases(path)
         damaged = False
         if path is not None and (damaged := not _is_sound(path)):
             _rebuild(path)

@@ -1,7 +1,9 @@
 """Checking specs: every fault is found first, and only then is anything estimated."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,8 @@ from upliftstudy.errors import InputError
 from upliftstudy.progress import progress
 from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
 from upliftstudy.spec.meaning import meaning_of
-from upliftstudy.spec.registration import Entry, read_entries, standing_of, withdrawals
+from upliftstudy.spec.registration import Entry, lock_path, read_entries, standing_of, withdrawals
+from upliftstudy.tables.inputs import table_inputs
 from upliftstudy.tables.locating import matching_files
 from upliftstudy.tables.reading import TableLike
 
@@ -32,6 +35,8 @@ class CheckPlan:
     data: UnitSource | None
     entries: list[Entry]
     data_replaced: bool
+    inputs: list[Path]
+    """The files, folders and globs that it reads, as absolute paths."""
 
 
 def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
@@ -42,7 +47,14 @@ def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
     if opened:
         opened.prepare(rows)
     document.source.refuse_faults()
-    return CheckPlan(document, opened, read_entries(document.path), data is not None)
+    return CheckPlan(document, opened, read_entries(document.path), data is not None, _inputs(document, data))
+
+
+def _inputs(document: Document, data: TableLike | None) -> list[Path]:
+    own = [document.path.absolute(), lock_path(document.path).absolute()] if document.path else []
+    given = data if isinstance(data, list | tuple) else [data]
+    passed = [os.fspath(one) for one in given if isinstance(one, str | os.PathLike)]
+    return [*own, *table_inputs(document.spec.data.files, document.folder), *table_inputs(passed, Path())]
 
 
 def plan_all(specs: Sequence[SpecLike], data: TableLike | None = None) -> list[CheckPlan]:
@@ -83,7 +95,8 @@ def _open(document: Document, data: TableLike | None) -> UnitSource:
 def evaluate(plans: Sequence[CheckPlan], stress: bool = False) -> Findings:
     with progress("Checking", sum(len(one.document.rows) for one in plans)) as advance:
         specs = [_spec_findings(one, _findings(one, stress, advance)) for one in plans]
-    return Findings(specs, stress, any(one.data_replaced for one in plans))
+    inputs = [path for one in plans for path in one.inputs]
+    return Findings(specs, stress, any(one.data_replaced for one in plans), inputs)
 
 
 def _findings(plan: CheckPlan, stress: bool = False, advance: Callable[[int], None] = lambda _: None) -> list[Finding]:

@@ -1,6 +1,7 @@
 """What checking found. Every report is a view of these records."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from upliftstudy.claims.units import Units
@@ -79,6 +80,8 @@ class Findings:
     stressed: bool = False
     data_replaced: bool = False
     """Whether data were passed in from Python, in which case no command regenerates the result."""
+    inputs: list[Path] = field(default_factory=list)
+    """What was read, and so may not be written over."""
 
     @property
     def all(self) -> list[Finding]:

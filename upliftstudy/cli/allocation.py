@@ -8,11 +8,11 @@ import typer
 from upliftstudy.api.allocation import allocation_of, request
 from upliftstudy.cli.flags import with_flags_of
 from upliftstudy.cli.holdouts import All, Cluster, DecisionFormat, File, People, Sheet
-from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
+from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.errors import InputError
-from upliftstudy.files import write_files
 from upliftstudy.holdout.allocation.applying import check_applying, list_bytes, require_list_format
 from upliftstudy.report.decisions.allocation import allocation_lines, applied_line
+from upliftstudy.saving import Writable, writable, write_files
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.spec.roles import TrialColumns
 
@@ -59,14 +59,12 @@ def allocate(
     if apply and id and assignments:
         check_applying(given, id)
         require_list_format(assignments)
-        if output and output.resolve() == assignments.resolve():
-            raise InputError(f"--output and --assignments are both {output}. Name two files.")
     elif apply or id or assignments or deploy:
         raise InputError("a list of people needs --apply FILE, --id COL and --assignments FILE together.")
-    for target in (output, assignments):
-        refuse_overwriting(target, [file, apply])
+    output = writable(output, [file, apply])
+    assignments = writable(assignments, [file, apply], other_outputs=[output])
     chosen, allocation = format_for(format, output, ["json", "html"]), allocation_of(file, given)
-    files: dict[Path, bytes | str] = {}
+    files: dict[Writable, bytes | str] = {}
     messages = [f"warning: {warning}" for warning in allocation.warnings]
     if apply and id and assignments:
         applied = allocation._apply(apply, id, deploy)

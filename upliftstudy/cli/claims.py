@@ -6,16 +6,17 @@ from typing import Annotated, Literal
 import typer
 
 from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
-from upliftstudy.claims.engine import CheckPlan, audit_without_data, evaluate, plan, plan_all, table_exists
+from upliftstudy.claims.engine import audit_without_data, evaluate, plan, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
-from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
+from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.errors import InputError, counted
-from upliftstudy.report.claims.bundle import FORMATS, write_bundle
+from upliftstudy.report.claims.bundle import BUNDLE, FORMATS, write_bundle
 from upliftstudy.report.claims.headline import headline
 from upliftstudy.report.claims.power import power_lines, power_record
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, printable
+from upliftstudy.saving import writable, writable_in
 from upliftstudy.spec import registration
 from upliftstudy.spec.loading import load_spec
 
@@ -30,12 +31,6 @@ RequirePreregistered = Annotated[
     typer.Option("--require-preregistered", help="Exit 1 unless the first plan preceded the table and was kept."),
 ]
 MOST_FAULTS_SHOWN = 20
-
-
-def _inputs(plans: list[CheckPlan]) -> list[Path | None]:
-    specs = [one.document.path for one in plans]
-    tables = [table.path for one in plans if one.data for table in one.data.tables]
-    return [*specs, *(registration.lock_path(spec) for spec in specs if spec), *tables]
 
 
 def _finish(findings: Findings, registered: bool, preregistered: bool) -> None:
@@ -70,7 +65,7 @@ def check(
         flag = "--require-registered" if require_registered else "--require-preregistered"
         raise InputError(f"--dry-run does not look at registrations. Leave it out to use {flag}.")
     plans, chosen = plan_all(specs), format_for(format, output, list(FORMATS))
-    refuse_overwriting(output, _inputs(plans))
+    target = writable(output, [path for one in plans for path in one.inputs])
     if dry_run:
         valid = [{"path": one.document.source.name, "n_claims": len(one.document.rows)} for one in plans]
         lines = [f"{one.document.source.name} is valid: {counted(len(one.document.rows), 'claim')}.\n" for one in plans]
@@ -78,7 +73,7 @@ def check(
         emit(json_text(record) if format == "json" else printable("".join(lines)))  # Never over an earlier report.
         return
     findings = evaluate(plans, stress)
-    emit(check_lines(findings) if chosen == "text" else FORMATS[chosen](findings), output)
+    emit(check_lines(findings) if chosen == "text" else FORMATS[chosen](findings), target)
     _finish(findings, require_registered, require_preregistered)
 
 
@@ -91,8 +86,8 @@ def report(
 ) -> None:
     """Write the reviewer's bundle: HTML, Markdown, LaTeX, JSON and CSV."""
     plans = plan_all(specs)
-    for name in ("report.csv", "report.json"):
-        refuse_overwriting(output / name, _inputs(plans))
+    for name in BUNDLE:  # A refusal should not wait for the estimates.
+        writable_in(output, name, [path for one in plans for path in one.inputs])
     findings = evaluate(plans, stress)
     files = write_bundle(findings, output)
     emit(printable(f"{headline(findings.specs)} Wrote {counted(len(files), 'file')}; open {files[0]}\n"))

@@ -8,12 +8,12 @@ import typer
 
 from upliftstudy.api import holdouts
 from upliftstudy.cli.flags import with_flags_of
-from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting, tell
-from upliftstudy.files import write_file
+from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.holdout.goals import GOALS
 from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.report.decisions.comparison import comparison_lines, comparison_page
 from upliftstudy.report.decisions.scores import score_lines, score_record
+from upliftstudy.saving import writable, write_file
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.spec.roles import Roles
 from upliftstudy.tables.reading import PARQUET
@@ -55,7 +55,7 @@ def score(
     **roles: Any,
 ) -> None:
     """Turn predictions into a result table."""
-    refuse_overwriting(output, [file])
+    output = writable(output, [file])
     # A table's ending stores the table, and --format then says what is printed as well.
     stored = output if output and output.suffix.lower() in (*PARQUET, ".csv", ".tsv") else None
     chosen = format_for(format, None if stored else output, ["json"])
@@ -96,7 +96,7 @@ def compare(
     **roles: Any,
 ) -> None:
     """Say what to do with some models, from one holdout."""
-    refuse_overwriting(output, [file])
+    output = writable(output, [file])
     chosen = format_for(format, output, ["json", "html"])
     comparison = holdouts.compare(
         file, **roles, at=at, by=by, sheet=sheet, cluster=cluster, goal=goal, value=value, cost=cost,

@@ -7,11 +7,13 @@ import typer
 
 from upliftstudy.api.leaderboard import open_ranked
 from upliftstudy.claims.leaderboard import leaderboards
-from upliftstudy.cli.output import Output, emit, format_for, refuse_overwriting
+from upliftstudy.cli.output import Output, emit, format_for
 from upliftstudy.errors import InputError
-from upliftstudy.files import write_file
 from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_lines
+from upliftstudy.saving import writable, write_file
 from upliftstudy.spec.data import Columns
+from upliftstudy.spec.registration import lock_path
+from upliftstudy.tables.inputs import table_inputs
 
 
 def leaderboard(
@@ -45,8 +47,9 @@ def leaderboard(
             raise InputError(f"--column takes ROLE=COL, where ROLE is one of {', '.join(Columns.model_fields)}.")
         mapped.setdefault(role, []).append(name)
     table, spec = open_ranked(tables, {role: names if names[1:] else names[0] for role, names in mapped.items()})
-    for target in (output, plot):
-        refuse_overwriting(target, [*map(Path, tables), *(one.path for one in table.tables)])
+    inputs = [*table_inputs(tables, Path()), *table_inputs(spec.data.files, Path(tables[0]).parent)]
+    inputs += [lock_path(Path(tables[0]))] if spec.data.files else []
+    output, plot = writable(output, inputs), writable(plot, inputs, other_outputs=[output])
     boards = leaderboards(table, spec, metric, better)
     if plot:
         from upliftstudy.report.claims.rank_plot import rank_plot

@@ -12,9 +12,9 @@ from rich.console import Console
 from rich.text import Text
 
 from upliftstudy.errors import InputError
-from upliftstudy.files import write_file
 from upliftstudy.report.common.escaping import printable
 from upliftstudy.report.common.text import plain_text, styled_text
+from upliftstudy.saving import Writable, write_file
 
 Output = Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file instead.")]
 
@@ -63,13 +63,7 @@ def format_for(given: str | None, output: Path | None, allowed: Sequence[str]) -
     return given or named or "text"
 
 
-def refuse_overwriting(output: Path | None, inputs: Iterable[Path | None]) -> None:
-    for path in inputs:
-        if output and path and output.exists() and path.exists() and output.samefile(path):
-            raise InputError(f"{output} is an input of this command, and would be replaced. Write to another file.")
-
-
-def emit(content: str | Iterable[Text], output: Path | None = None) -> None:
+def emit(content: str | Iterable[Text], output: Writable | None = None) -> None:
     if output:
         write_file(output, content if isinstance(content, str) else plain_text(content))
     else:

@@ -13,7 +13,11 @@ from upliftstudy.api.starter.drafting import draft
 from upliftstudy.cli.output import Output, emit
 from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import printable
+from upliftstudy.saving import writable, writable_in
 from upliftstudy.spec.claim import refuse_partition
+from upliftstudy.tables.inputs import table_inputs
+
+USUAL_SPEC = Path("spec.yaml")
 
 
 def init(
@@ -23,9 +27,7 @@ def init(
     example: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the F1 spec and its tables instead.")
     ] = None,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The spec to write.")] = Path(
-        "spec.yaml"
-    ),
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The spec to write.")] = USUAL_SPEC,
     unit: Annotated[str | None, typer.Option(metavar="NAME", help="The resampling unit.")] = None,
     direction: Annotated[
         Literal["higher", "lower"] | None, typer.Option(help="Which way the claim's metric is better.")
@@ -60,7 +62,9 @@ def init(
     if unit:
         refuse_partition(unit, unit)
     interview = Interview(answers, _prompt)
-    write_new({output: draft(table, output, interview)}, output.parent)
+    inputs = table_inputs([table], Path())
+    target = writable_in(Path(), output.name, inputs) if output == USUAL_SPEC else writable(output, inputs)
+    write_new({target: draft(table, output, interview)}, output.parent, inputs)
     lists = {"Check these guesses in the file": interview.assumed, "Answer these in the file": interview.unanswered}
     todo = "".join(f"{title}:\n" + "".join(f"  {one}\n" for one in items) for title, items in lists.items() if items)
     following = f"Edit its claim, then: upliftstudy check --dry-run {shlex.quote(str(output))}"
@@ -79,4 +83,4 @@ def schema(
     output: Output = None,
 ) -> None:
     """Print the JSON Schema of specs or of studies."""
-    emit(schema_text(kind), output)
+    emit(schema_text(kind), writable(output, []))

@@ -8,12 +8,12 @@ import polars as pl
 import typer
 
 from upliftstudy.claims.findings import RESULT_VERSION
-from upliftstudy.cli.output import emit, refuse_overwriting, tell
+from upliftstudy.cli.output import emit, tell
 from upliftstudy.errors import InputError, counted
 from upliftstudy.extras import require_extra
-from upliftstudy.files import write_file
 from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.report.common.text import paragraph
+from upliftstudy.saving import writable, write_file
 from upliftstudy.tables.writing import table_bytes
 
 
@@ -39,9 +39,10 @@ def run(
     if export_folds and export_predictions:
         raise InputError("--export-folds fits nothing, so give --export-predictions in a run of its own.")
     runner = Runner(study)
-    kept = [runner.folder / name for name in (runner.study.data.path, runner.study.predictions, RESULTS) if name]
+    export_folds, export_predictions = (
+        writable(export, runner.inputs, other_outputs=runner.outputs) for export in (export_folds, export_predictions)
+    )
     for export in filter(None, (export_folds, export_predictions)):
-        refuse_overwriting(export, kept)
         table_bytes(pl.DataFrame({"tried": [0]}), export)  # An unknown format is refused before hours of fitting.
     for note in runner.data.notes:
         tell(note)

@@ -130,6 +130,11 @@ class Data(AllocationData):
     summaries: Summaries | None = None
 
     @property
+    def files(self) -> list[str]:
+        """Every file, folder and glob that it names. Outputs keep clear of these, and a pack holds them."""
+        return [*self.path, *filter(None, [self.predictions])]
+
+    @property
     def on_holdout(self) -> bool:
         return bool(self.predictions or self.scores)
 

@@ -10,11 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from pydantic import ValidationError
-
 from upliftstudy._version import __version__
 from upliftstudy.errors import InputError
-from upliftstudy.files import exclusively, read_text, write_file
+from upliftstudy.files import read_text
+from upliftstudy.saving import exclusively, writable_in, write_file
 from upliftstudy.spec.base import Strict
 from upliftstudy.spec.loading import Document
 from upliftstudy.spec.meaning import Meaning, changes, meaning_of
@@ -98,10 +97,13 @@ def read_entries(spec: Path | None) -> list[Entry]:
     advice = "Restore it from version control or from your deposit."
     try:
         values = json.loads(read_text(path, MAX_LOCK_BYTES))
-        if isinstance(values, dict) and values.get("version", LOCK_VERSION) != LOCK_VERSION:
-            raise InputError(f"{path} is a registration of version {values['version']}, and needs a newer upliftstudy.")
+        version = values.get("version") if isinstance(values, dict) else None
+        if isinstance(version, int) and LOCK_VERSION < version < 1000:
+            raise InputError(f"{path} is a registration of version {version}, and needs a newer upliftstudy.")
         entries = Lock.model_validate(values).entries
-    except (json.JSONDecodeError, ValidationError, RecursionError) as error:
+    except InputError:
+        raise
+    except (ValueError, RecursionError) as error:  # Also a number too long for Python to convert.
         raise InputError(f"{path} is damaged. {advice}") from error
     if not entries:
         raise InputError(f"{path} has no entries. {advice}")
@@ -112,8 +114,9 @@ def read_entries(spec: Path | None) -> list[Entry]:
 
 
 def register(document: Document, spec: Path, table_found: bool, reason: str | None) -> Entry:
-    path = lock_path(spec)
-    guard = path.with_name(f".{path.name}.busy")
+    inputs = [spec, *(file for name in document.spec.data.files if (file := spec.parent / name).is_file())]
+    path = writable_in(spec.parent, lock_path(spec).name, inputs)
+    guard = writable_in(spec.parent, f".{path.name}.busy", inputs)
     with exclusively(guard, f"another process is registering {spec}.", wait=10):
         entries = read_entries(spec)
         if entries and not (reason or "").strip():

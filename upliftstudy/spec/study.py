@@ -10,6 +10,7 @@ from upliftstudy.spec.roles import PeopleColumns
 
 STUDY_VERSION = 2
 MAX_INSTANCES = 10_000
+STUDY = "study.yaml"
 MANIFEST, RESULTS = "manifest.json", "results.parquet"  # Written beside the study.
 
 

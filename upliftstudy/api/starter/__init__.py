@@ -7,7 +7,7 @@ from typing import Literal
 
 from upliftstudy.api.examples import EXAMPLES, example_file
 from upliftstudy.errors import InputError
-from upliftstudy.files import write_files
+from upliftstudy.saving import Inputs, Writable, writable_in, write_files
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.study import Study
 
@@ -40,9 +40,9 @@ def refuse_existing(paths: Iterable[Path]) -> None:
         raise InputError(f"{existing[0]} already exists. Move it, or choose another place.")
 
 
-def write_new(files: dict[Path, bytes | str], folder: Path) -> None:
+def write_new(files: dict[Writable, bytes | str], folder: Path, inputs: Inputs = ()) -> None:
     refuse_existing(files)
-    write_files(files | {folder / SCHEMA_FILE: schema_text("spec")})
+    write_files(files | {writable_in(folder, SCHEMA_FILE, inputs): schema_text("spec")})
 
 
 def write_example(folder: Path) -> Path:
@@ -51,9 +51,9 @@ def write_example(folder: Path) -> Path:
     spec = spec.replace(f"../{untuned}", "results.parquet").replace(f"../{TUNED_PARTS}", TUNED_EXTRACT.name)
     write_new(
         {
-            folder / "f1.yaml": SCHEMA_POINTER + spec,
-            folder / "results.parquet": example_file(untuned).read_bytes(),
-            folder / TUNED_EXTRACT.name: TUNED_EXTRACT.read_bytes(),
+            writable_in(folder, "f1.yaml"): SCHEMA_POINTER + spec,
+            writable_in(folder, "results.parquet"): example_file(untuned).read_bytes(),
+            writable_in(folder, TUNED_EXTRACT.name): TUNED_EXTRACT.read_bytes(),
         },
         folder,
     )

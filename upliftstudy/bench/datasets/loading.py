@@ -35,15 +35,17 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedData:
     family: str
     instances: list[Instance]
     hashes: dict[str, str]
     dependent: bool = False
     notes: list[str] = field(default_factory=list)
+    paths: list[Path] = field(default_factory=list)
+    """The files of a data set that was given by name."""
 
 
-def load(data: StudyData, seed: int, folder: Path, frame: Any = None) -> Loaded:
+def load(data: StudyData, seed: int, folder: Path, frame: Any = None) -> LoadedData:
     if data.name and frame is not None:
         raise InputError("a frame was passed, but the study's data has a \"name\". Give its columns' roles instead.")
     built_in = DATASETS.get(data.name or "")
@@ -59,7 +61,7 @@ def load(data: StudyData, seed: int, folder: Path, frame: Any = None) -> Loaded:
     return replace(loaded, instances=instances)
 
 
-def _built_in(data: StudyData, dataset: Dataset, seed: int) -> Loaded:
+def _built_in(data: StudyData, dataset: Dataset, seed: int) -> LoadedData:
     for name, value in data.options.items():
         if name not in dataset.options:
             raise InputError(f'data.options: {data.name} has no option "{name}". {suggestion(name, dataset.options)}')
@@ -80,10 +82,12 @@ def _built_in(data: StudyData, dataset: Dataset, seed: int) -> Loaded:
             f"the {data.name} data in {paths[0].parent} are damaged or in another layout ({reason}). "
             "Replace the files, or delete them to download them again."
         ) from error
-    return Loaded(str(data.name), instances, {path.name: sha256(path) for path in paths}, dataset.dependent)
+    return LoadedData(
+        str(data.name), instances, {path.name: sha256(path) for path in paths}, dataset.dependent, paths=paths
+    )
 
 
-def _own(data: StudyData, folder: Path, frame: Any) -> Loaded:
+def _own(data: StudyData, folder: Path, frame: Any) -> LoadedData:
     family = data.name or (Path(data.path).stem if data.path and frame is None else "data")
     if data.name:
         data, frame = _plugged_in(data.name, data.options)
@@ -91,7 +95,7 @@ def _own(data: StudyData, folder: Path, frame: Any) -> Loaded:
         raise InputError('the study\'s data needs a "path".')
     table = open_table(folder / str(data.path) if frame is None else frame)
     instances, notes = own_instances(table, data, family)
-    return Loaded(family, instances, {Path(table.name).name: table.digest()}, notes=notes)
+    return LoadedData(family, instances, {Path(table.name).name: table.digest()}, notes=notes)
 
 
 def _plugged_in(name: str, options: dict[str, Any]) -> tuple[StudyData, Any]:

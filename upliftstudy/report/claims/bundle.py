@@ -7,7 +7,6 @@ import polars as pl
 
 from upliftstudy.claims.cohorts import cohort_of
 from upliftstudy.claims.findings import Findings
-from upliftstudy.files import write_files
 from upliftstudy.report.claims import annotations
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.html import html_report
@@ -17,6 +16,7 @@ from upliftstudy.report.claims.record import TIDY_SCHEMA, finding_record, findin
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, one_line, printable
 from upliftstudy.report.common.text import plain_text
+from upliftstudy.saving import writable_in, write_files
 from upliftstudy.tables.writing import csv_text
 
 _CSV_SCHEMA = (
@@ -77,7 +77,23 @@ FORMATS: dict[str, Callable[[Findings], str]] = {
 }
 
 
+BUNDLE: dict[str, Callable[[Findings], str]] = {
+    "report.html": html_report,
+    "report.md": markdown_report,
+    "report.json": json_report,
+    "report.csv": csv_report,
+    "table.tex": latex_table,
+    "macros.tex": latex_macros,
+}
+
+
 def write_bundle(findings: Findings, folder: Path) -> list[Path]:
+    files = bundle_files(findings)
+    write_files({writable_in(folder, name, findings.inputs): content for name, content in files.items()})
+    return [folder / name for name in files]
+
+
+def bundle_files(findings: Findings) -> dict[str, bytes | str]:
     from upliftstudy.report.claims.plots import MOST_ROWS, forest_plot
     from upliftstudy.report.common.figures import image
 
@@ -89,14 +105,5 @@ def write_bundle(findings: Findings, folder: Path) -> list[Path]:
             name = "forest.svg" if len(findings.specs) == 1 else f"forest-{number}.svg"
             figures[name] = image(forest_plot([spec]), "svg")
         names.append(name)
-    files: dict[str, bytes | str] = {
-        "report.html": html_report(findings),
-        "report.md": markdown_report(findings, names),
-        "report.json": json_report(findings),
-        "report.csv": csv_report(findings),
-        "table.tex": latex_table(findings),
-        "macros.tex": latex_macros(findings),
-        **figures,
-    }
-    write_files({folder / name: content for name, content in files.items()})
-    return [folder / name for name in files]
+    views = BUNDLE | {"report.md": lambda findings: markdown_report(findings, names)}
+    return {**{name: view(findings) for name, view in views.items()}, **figures}
