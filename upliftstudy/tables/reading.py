@@ -116,7 +116,7 @@ def _open_delimited(path: Path, name: str, verbatim: Collection[str]) -> Table:
 
 
 def _of_frame(frame: pl.DataFrame, name: str) -> Table:
-    return Table(name, frame.columns, frame.height, frame.get_column)
+    return Table(name, frame.columns, frame.height, frame.get_column, excerpt=frame.slice)
 
 
 @contextmanager
@@ -148,7 +148,8 @@ def _open_parquet(path: Path, name: str) -> Table:
         if sum(part.stat().st_size for part in parts) < READ_WHOLE_BELOW:
             return _of_frame(scan.collect(), name)
         columns = scan.collect_schema().names()
-        return Table(name, columns, scan.select(pl.len()).collect().item(), fetch)
+        height = scan.select(pl.len()).collect().item()
+        return Table(name, columns, height, fetch, excerpt=lambda start, length: scan.slice(start, length).collect())
 
 
 def _scan_part(part: Path, folders: Sequence[str]) -> pl.LazyFrame:
@@ -180,4 +181,8 @@ def _of_pandas(frame: Any, name: str) -> Table:
         plain = [cell if cell is None or isinstance(cell, str | int | float) else str(cell) for cell in cells]
         return pl.Series(column, plain, strict=False)
 
-    return Table(name, columns, len(frame), fetch)
+    def excerpt(start: int, length: int) -> pl.DataFrame:
+        rows = _of_pandas(frame.iloc[start : start + length], name)
+        return pl.DataFrame({column: rows.fetch(column) for column in columns})
+
+    return Table(name, columns, len(frame), fetch, excerpt=excerpt)

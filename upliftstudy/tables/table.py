@@ -46,6 +46,8 @@ class Table:
     """What the reader chose, and the user should know."""
     copies: int = 1
     """How many rows each of the file's rows has become."""
+    excerpt: Callable[[int, int], pl.DataFrame] | None = None
+    """Every column of the file, from a row on and for so many, where that is far quicker than fetching each whole."""
 
     @property
     def file_rows(self) -> int:
@@ -55,6 +57,12 @@ class Table:
     def asides(self) -> str:
         """For a refusal: a column may be missing because another sheet holds it."""
         return "".join(f" {note}" for note in self.notes[:1])
+
+    def glance(self, start: int, length: int) -> pl.DataFrame:
+        """A few rows of every column. Text may be untrimmed."""
+        if self.excerpt:
+            return self.excerpt(start, length)
+        return pl.DataFrame({column: self.fetch(column).slice(start, length) for column in self.columns})
 
     def find(self, name: str) -> str | None:
         return find_name(name, self.columns, self.name)

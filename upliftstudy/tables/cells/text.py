@@ -1,5 +1,6 @@
 """A table whose cells are all text, as a delimited file's or a sheet's are."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, partial
@@ -23,9 +24,10 @@ def text_table(
     """Cells are trimmed, and empty or NA ones are null, except in the `verbatim` columns."""
     places = _places(header, name)
     # A cell takes Polars 16 bytes or more, so a block's column is kept as one text until it is asked for.
-    packed, height = [], 0
+    packed, starts, height = [], [], 0
     for block in filter(len, blocks):
         packed.append(block.select(pl.all().fill_null("").str.join("\0").cast(pl.Binary)).row(0))
+        starts.append(height)
         height += block.height
 
     def fetch(column: str) -> pl.Series:
@@ -41,6 +43,12 @@ def text_table(
         )
         return pl.concat(parts).alias(column)
 
+    def excerpt(start: int, length: int) -> pl.DataFrame:
+        first, last = bisect_right(starts, start) - 1, bisect_left(starts, start + length)
+        texts = {column: [b"\0".join(block[place] for block in packed[first:last])] for column, place in places.items()}
+        cells = pl.all().cast(pl.String).str.split("\0").explode()
+        return pl.DataFrame(texts).select(cells).slice(start - starts[first], length)
+
     @cache
     def shown() -> set[str]:
         """A label such as "64,32" counts too, so this may mislead."""
@@ -48,7 +56,7 @@ def text_table(
 
     notes: list[str] = []
     numbers = partial(respell, separator=separator, shown=shown, name=name, notes=notes)
-    return Table(name, list(places), height, fetch, respell=numbers, notes=notes)
+    return Table(name, list(places), height, fetch, respell=numbers, notes=notes, excerpt=excerpt)
 
 
 def _places(header: Sequence[str], name: str) -> dict[str, int]:
