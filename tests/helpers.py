@@ -52,7 +52,7 @@ def claim(statistic=GAP, **fields):
 
 
 def spec(*claims, **fields):
-    return {"version": 1, **fields, "claims": list(claims or [claim()])}
+    return {"version": 2, **fields, "claims": list(claims or [claim()])}
 
 
 def write_spec(*claims, table=None, name="spec.yaml", **fields):

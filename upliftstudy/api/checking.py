@@ -15,7 +15,7 @@ def check(spec: "SpecLike | Sequence[SpecLike]", data: TableLike | None = None, 
 
     >>> claim = {"id": "aligned", "level": "signature", "statement": "AUUC tracks effect accuracy.", "unit": "instance",
     ...          "statistic": {"kind": "alignment", "metric": "auuc", "reference": "sqrt_pehe"}, "expect": {"above": 0}}
-    >>> result = upliftstudy.check({"version": 1, "claims": [claim]}, data=upliftstudy.load_example("ihdp"))
+    >>> result = upliftstudy.check({"claims": [claim]}, data=upliftstudy.load_example("ihdp"))
     >>> result.tidy().select("id", "n_units", "verdict").row(0)
     ('aligned', 100, 'pass')
     """

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from upliftstudy.api.results import Printout
+from upliftstudy.claims.engine import load
 from upliftstudy.claims.power import Assumption, Power, power_of
 from upliftstudy.errors import InputError
 from upliftstudy.report.claims.power import power_lines, power_record
 from upliftstudy.report.common.text import plain_text
 from upliftstudy.spec.base import Names, Number, Strict, Whole, as_list
-from upliftstudy.spec.loading import SpecLike, load_spec
+from upliftstudy.spec.loading import SpecLike
+from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
 from upliftstudy.tables.reading import TableLike
@@ -88,4 +90,4 @@ def power(
     if (mean is None) != (sd is None) or (pilot is not None and mean is not None):
         raise InputError('give either a pilot, or both "mean" and "sd".')
     assumed = None if asked.mean is None or asked.sd is None else Assumption(asked.mean, asked.sd)
-    return PowerResult(power_of(load_spec(spec), pilot, assumed, asked.units, asked.claims))
+    return PowerResult(power_of(with_lock(load(spec, pilot))[0], pilot, assumed, asked.units, asked.claims))

@@ -32,8 +32,9 @@ from upliftstudy.progress import progress
 from upliftstudy.saving import exclusively, refuse_link, writable_in, write_files
 from upliftstudy.spec.manifest import Run, study_meaning
 from upliftstudy.spec.source import Source, read_source
-from upliftstudy.spec.study import MANIFEST, RESULTS, STUDY, STUDY_VERSION, Study
-from upliftstudy.spec.validation import require_version, validated
+from upliftstudy.spec.study import MANIFEST, RESULTS, STUDY, Study
+from upliftstudy.spec.upgrade import STUDY_VERSION, require_version
+from upliftstudy.spec.validation import validated
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.writing import stamped, table_bytes
 
@@ -74,7 +75,7 @@ class Runner:
     ) -> None:
         self.path: Path | None = None
         if isinstance(study, Mapping):
-            source = Source("study", {"version": 1, **study})
+            source = Source("study", {"version": STUDY_VERSION, **study})
         else:
             self.path = Path(study, STUDY) if Path(study).is_dir() else Path(study)
             source = read_source(self.path)

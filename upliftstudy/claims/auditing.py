@@ -1,14 +1,15 @@
 """What every source of units needs."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 
 from upliftstudy.claims.kinds.base import Estimated
 from upliftstudy.claims.scope import require_direction
 from upliftstudy.inference.interval import Settings
-from upliftstudy.metrics.catalog import Direction, find_column
+from upliftstudy.metrics.catalog import find_column
 from upliftstudy.spec.loading import Declared, Document
+from upliftstudy.spec.metrics import DeclaredMetrics
 from upliftstudy.spec.statistic import Statistic
 from upliftstudy.spec.where import Where, conditions
 from upliftstudy.tables.results import ResultTable
@@ -28,14 +29,14 @@ def audit_filters(document: Document, row: Declared | None, table: Stack, where:
                 table.numbers(column) if value is None else table.held(column, value)
 
 
-def audit_directions(document: Document, row: Declared, directions: Mapping[str, Direction]) -> None:
+def audit_directions(document: Document, row: Declared, directions: DeclaredMetrics) -> None:
     for place, part in row.claim.statistic.parts(("statistic",)):
         for field in part.metric_fields if part.directed else ():
             with blaming(document, row, *place, field):
                 require_direction(getattr(part, field), directions)
 
 
-def audit_names(document: Document, row: Declared, table: ResultTable, directions: Mapping[str, Direction]) -> None:
+def audit_names(document: Document, row: Declared, table: ResultTable, directions: DeclaredMetrics) -> None:
     """The filters, metrics and models that a claim names in a result table."""
     audit_filters(document, row, table, row.claim.where)
     for place, part in row.claim.statistic.parts(("statistic",)):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +18,13 @@ from upliftstudy.claims.kinds.base import Exact
 from upliftstudy.claims.row_counts import with_accounts
 from upliftstudy.claims.sources import source_for
 from upliftstudy.claims.sources.protocol import UnitSource
+from upliftstudy.claims.sources.table import is_unit_column
 from upliftstudy.errors import InputError
 from upliftstudy.progress import progress
 from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
+from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import meaning_of
-from upliftstudy.spec.registration import Entry, lock_path, read_entries, standing_of, withdrawals
+from upliftstudy.spec.registration import Entry, lock_path, standing_of, withdrawals
 from upliftstudy.tables.inputs import table_inputs
 from upliftstudy.tables.locating import matching_files
 from upliftstudy.tables.reading import TableLike
@@ -39,7 +42,12 @@ class CheckPlan:
     """The files, folders and globs that it reads, as absolute paths."""
 
 
+def load(spec: SpecLike, data: TableLike | None = None, needs_expectations: bool = True) -> Document:
+    return load_spec(spec, needs_expectations, partial(is_unit_column, data))
+
+
 def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
+    document, entries = with_lock(document)
     rows, opened = _estimated_rows(document), None
     if rows:
         with blaming(document, None, "data"):
@@ -47,7 +55,7 @@ def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
     if opened:
         opened.prepare(rows)
     document.source.refuse_faults()
-    return CheckPlan(document, opened, read_entries(document.path), data is not None, _inputs(document, data))
+    return CheckPlan(document, opened, entries, data is not None, _inputs(document, data))
 
 
 def _inputs(document: Document, data: TableLike | None) -> list[Path]:
@@ -61,7 +69,7 @@ def plan_all(specs: Sequence[SpecLike], data: TableLike | None = None) -> list[C
     plans, refusals = [], []
     for spec in specs:
         try:
-            plans.append(plan(load_spec(spec), data))
+            plans.append(plan(load(spec, data), data))
         except InputError as error:
             refusals.append(str(error))
     if refusals or not plans:

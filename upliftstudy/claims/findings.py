@@ -1,9 +1,10 @@
 """What checking found. Every report is a view of these records."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from upliftstudy.assumptions import Assessments
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import Evidence
 from upliftstudy.inference.interval import Estimate, Settings
@@ -31,6 +32,14 @@ class Finding:
     """Our formulas for its metrics, if the table is one that we scored."""
     filters: list[Step] = field(default_factory=list)
     """Its own, and its statistic's."""
+    assumptions: Assessments = field(default_factory=Assessments)
+
+    def under(self, assumptions: Assessments) -> "Finding":
+        """With its assumptions. If one is doubted, the estimate stands, but has no interval and gives no verdict."""
+        if not assumptions.doubts:
+            return replace(self, assumptions=assumptions)
+        estimate = Estimate(self.estimate.value, reason=f"{' and '.join(assumptions.doubts)} is in doubt")
+        return replace(self, assumptions=assumptions, estimate=estimate, evidence=self.evidence and "not_evaluable")
 
     @property
     def deviations(self) -> list[str]:

@@ -19,7 +19,7 @@ from upliftstudy.inference.location import mean_interval
 from upliftstudy.inference.pairwise import PairTests, compare_pairs, critical_difference
 from upliftstudy.metrics.catalog import Direction
 from upliftstudy.metrics.sample import LARGEST_VALUE
-from upliftstudy.spec.loading import direction_of
+from upliftstudy.spec.metrics import direction_of
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.where import Condition
 from upliftstudy.tables.results import ResultTable

@@ -1,6 +1,6 @@
 """What a statistic sees: the rows that its filters keep, and a log of all that it leaves out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,8 +8,8 @@ import polars as pl
 
 from upliftstudy.claims.reader import Reader, Selection, centred_rank, rounded_mean
 from upliftstudy.errors import InputError, counted, listing
-from upliftstudy.metrics.catalog import Direction
-from upliftstudy.spec.loading import direction_of
+from upliftstudy.metrics.definitions import Direction
+from upliftstudy.spec.metrics import DeclaredMetrics, against_truth, direction_of
 from upliftstudy.spec.where import Condition, Filters, Where, conditions
 
 DEPENDENT_NOTE = (
@@ -21,7 +21,7 @@ ASSUMED_RHO_NOTE = (
 )
 
 
-def require_direction(metric: str, declared: Mapping[str, Direction]) -> Direction:
+def require_direction(metric: str, declared: DeclaredMetrics) -> Direction:
     direction = direction_of(metric, declared)
     if direction is None:
         raise InputError(
@@ -43,7 +43,7 @@ class Log:
 @dataclass(frozen=True)
 class Scope:
     reader: Reader
-    directions: Mapping[str, Direction]
+    directions: DeclaredMetrics
     filters: Filters = frozenset()
     log: Log = field(default_factory=Log)
     operands: tuple[str, ...] = ()
@@ -77,6 +77,9 @@ class Scope:
 
     def sign(self, metric: str) -> float:
         return 1.0 if require_direction(metric, self.directions) == "higher" else -1.0
+
+    def against_truth(self, metric: str) -> bool:
+        return against_truth(metric, self.directions)
 
     def select(self) -> Selection:
         """The selection, with notes on what it leaves out."""

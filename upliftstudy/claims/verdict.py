@@ -54,8 +54,6 @@ def interval_notes(row: Declared, units: Units, settings: Settings) -> list[str]
     if abs(skew := skewness(units.first)) > 1 and count < 25 * skew**2:
         note = f"{count} units are few for values this skewed ({skew:+.1f}), so the interval may cover too seldom."
         if DEFAULT_WITH_RANGE in row.design.methods(row.claim):
-            by_default = row.version == 1 and row.claim.interval.method is None
-            remedy = 'The default of "version: 2"' if by_default else f'"method: {DEFAULT_WITH_RANGE}"'
-            note += f" {remedy} allows for that, by using their range."
+            note += f' "method: {DEFAULT_WITH_RANGE}" allows for that, by using their range.'
         notes.append(note)
     return notes

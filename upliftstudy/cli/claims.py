@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
-from upliftstudy.claims.engine import audit_without_data, evaluate, plan, plan_all, table_exists
+from upliftstudy.claims.engine import audit_without_data, evaluate, load, plan, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
 from upliftstudy.cli.output import Output, emit, format_for, tell
@@ -18,7 +18,7 @@ from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.saving import writable, writable_in
 from upliftstudy.spec import registration
-from upliftstudy.spec.loading import load_spec
+from upliftstudy.spec.locked import with_lock
 
 Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML files of claims.")]
 OneSpec = Annotated[Path, typer.Argument(metavar="SPEC", help="A YAML file of claims.")]
@@ -99,7 +99,7 @@ def register(
     reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why it is registered again.")] = None,
 ) -> None:
     """Record what each claim means, in a lock file beside the spec."""
-    document = load_spec(spec)
+    document, _ = with_lock(load(spec))
     document.source.refuse_faults()
     found = table_exists(document)
     if found or not (document.spec.data.path or document.spec.data.predictions):
@@ -131,7 +131,7 @@ def power(
     """The chance that each claim passes, and the units that it needs."""
     if (mean is None) != (sd is None) or (pilot and mean is not None):
         raise InputError("give either --pilot TABLE, or both --mean and --sd.")
-    document = load_spec(spec)
+    document, _ = with_lock(load(spec))
     document.source.refuse_faults()
     assumed = None if mean is None or sd is None else Assumption(mean, sd)
     if not (assumed or pilot or table_exists(document)):

@@ -3,14 +3,22 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from upliftstudy.assumptions import AssumptionName, vouchable
 from upliftstudy.errors import InputError
-from upliftstudy.spec.base import Name, Number, Strict, Whole
+from upliftstudy.spec.base import Name, Number, Strict, Whole, as_list
 from upliftstudy.spec.statistic import AnyKind, Method, Statistic, Summary
 from upliftstudy.spec.where import Where
 
 Level: TypeAlias = Literal["identity", "signature", "mechanism"]
+About: TypeAlias = Literal["population", "sample"]
+Assume: TypeAlias = Annotated[
+    list[AssumptionName],
+    BeforeValidator(
+        lambda names: vouchable(as_list(names)), json_schema_input_type=AssumptionName | list[AssumptionName]
+    ),
+]
 
 MAX_REPLICATES = 1_000_000
 MAX_VARIANTS = 1_000
@@ -144,18 +152,20 @@ class Claim(Strict):
     """One checkable statement.
 
     >>> statistic = {"kind": "alignment", "metric": "auuc", "reference": "sqrt_pehe"}
-    >>> Claim(id="a", level="signature", statement="AUUC tracks accuracy.", statistic=statistic,
+    >>> Claim(id="a", statement="AUUC tracks accuracy.", statistic=statistic,
     ...       unit="instance", expect={"above": 0}).statistic.kind
     'alignment'
     """
 
     id: Name
-    level: Level = Field(description="It is identity, signature or mechanism.")
+    level: Level = Field("signature", description="It is identity, signature or mechanism.")
     statement: Prose = Field(description="Say the claim in words.")
     statistic: Annotated[Statistic, AnyKind(Statistic)]
     unit: Name | None = Field(
         None, description="What is independent: instance, a column that is constant within one, split or published."
     )
+    about: About = Field("population", description="Other data like these, or with sample, these people only.")
+    assume: Assume = Field([], description="Assumptions that you vouch for. Reports show them beside the verdict.")
     summary: Summary = "mean"
     where: Where = {}
     interval: Interval = Field(default_factory=Interval.model_construct)
@@ -183,7 +193,17 @@ class Claim(Strict):
             )
             return [Fault(("level",), message, fatal=True)]
         if self.statistic.exact:
-            unwanted = {"unit", "summary", "where", "interval", "expect", "group", "planned"} & self.model_fields_set
+            unwanted = {
+                "unit",
+                "summary",
+                "where",
+                "interval",
+                "expect",
+                "group",
+                "planned",
+                "about",
+                "assume",
+            } & self.model_fields_set
             return [Fault((key,), f'an identity takes no "{key}".') for key in sorted(unwanted) if getattr(self, key)]
         faults = []
         if self.unit is None:

@@ -28,10 +28,10 @@ class UnitDesign:
     def methods(self, claim: Claim) -> tuple[Method, ...]:
         return self.only_methods
 
-    def default_method(self, claim: Claim, version: int) -> Method | None:
+    def default_method(self, claim: Claim) -> Method | None:
         return next(iter(self.methods(claim)), None)
 
-    def faults(self, claim: Claim, version: int) -> list[Fault]:
+    def faults(self, claim: Claim) -> list[Fault]:
         interval, kinds = claim.interval, [name for name, kind in KINDS.items() if self.name in kind.designs]
         allowed = (
             f"the method is {' or '.join(self.only_methods)}" if self.only_methods else "the interval is compare's"
@@ -55,18 +55,14 @@ class _Instances(UnitDesign):
         suited = claim.statistic.methods(claim.summary, claim.unit or "")
         return suited if _has_range(claim) else tuple(method for method in suited if method not in RANGE_METHODS)
 
-    def default_method(self, claim: Claim, version: int) -> Method | None:
-        usual, uses_range = super().default_method(claim, version), version > 1 or claim.interval.range is not None
-        return (
-            DEFAULT_WITH_RANGE
-            if usual == "studentized" and uses_range and DEFAULT_WITH_RANGE in self.methods(claim)
-            else usual
-        )
+    def default_method(self, claim: Claim) -> Method | None:
+        usual = super().default_method(claim)
+        return DEFAULT_WITH_RANGE if usual == "studentized" and DEFAULT_WITH_RANGE in self.methods(claim) else usual
 
-    def faults(self, claim: Claim, version: int) -> list[Fault]:
+    def faults(self, claim: Claim) -> list[Fault]:
         statistic, method, suited = claim.statistic, claim.interval.method, self.methods(claim)
-        faults = [Fault(("statistic", key), text) for key, text in statistic.faults(claim.unit or "", version).items()]
-        if claim.unit == PUBLISHED.usual_unit and version > 1:
+        faults = [Fault(("statistic", key), text) for key, text in statistic.faults(claim.unit or "").items()]
+        if claim.unit == PUBLISHED.usual_unit:
             faults.append(Fault(("unit",), NEEDS_SUMMARIES, fatal=True))
         if not suited:
             return [*faults, Fault(("summary",), f'kind "{statistic.kind}" takes no summary but the mean.')]
@@ -88,7 +84,7 @@ class _Instances(UnitDesign):
 
 
 class _Published(UnitDesign):
-    def default_method(self, claim: Claim, version: int) -> None:
+    def default_method(self, claim: Claim) -> None:
         """It is t or normal, as the table gives n or not."""
 
 
@@ -102,11 +98,9 @@ PUBLISHED = _Published("published", "on published summaries", "published", ("t",
 HOLDOUT = UnitDesign("holdout", "on one holdout", "row", replicates=HOLDOUT_REPLICATES, pools_units=True)
 
 
-def design_of(data: Data, claim: Claim, version: int) -> UnitDesign:
+def design_of(data: Data, claim: Claim) -> UnitDesign:
     if data.on_holdout:
         return HOLDOUT
     if data.summaries and claim.unit in (None, PUBLISHED.usual_unit):
         return PUBLISHED
-    # In version 1 a column named split stays the unit, so without a sign of splits only the table can tell.
-    meant = version > 1 or claim.interval.test_share is not None or claim.interval.method == "corrected_t"
-    return SPLITS if claim.unit == "split" and meant else INSTANCES
+    return SPLITS if claim.unit == SPLITS.usual_unit else INSTANCES

@@ -3,22 +3,23 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from upliftstudy.errors import InputError
 from upliftstudy.files import sha256
-from upliftstudy.metrics.catalog import Direction, find_column
-from upliftstudy.spec.base import Strict, folded
+from upliftstudy.spec.base import Strict
 from upliftstudy.spec.claim import MAX_VARIANTS, Claim, Fault
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.designs import UnitDesign, design_of
-from upliftstudy.spec.model import SPEC_VERSION, Spec, plain
+from upliftstudy.spec.model import Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source, refuse_many_claims
 from upliftstudy.spec.statistic import Method
-from upliftstudy.spec.validation import require_version, validate
+from upliftstudy.spec.upgrade import SPEC_VERSION, require_version, upgraded_claim
+from upliftstudy.spec.validation import validate
 
 SpecLike: TypeAlias = "str | os.PathLike[str] | Spec | Mapping[str, Any]"
 
@@ -30,13 +31,14 @@ class Declared:
     replaced: Mapping[str, Place]
     """Where the keys that a variant replaces stand."""
     design: UnitDesign
-    version: int
     members: tuple[str, ...] = ()
     """The ids of its group."""
+    registered_method: Method | None = None
+    """The one that its lock records, which it keeps as if the spec had named it."""
 
     @property
     def method(self) -> Method | None:
-        return self.claim.interval.method or self.design.default_method(self.claim, self.version)
+        return self.claim.interval.method or self.registered_method or self.design.default_method(self.claim)
 
     @property
     def replicates(self) -> int:
@@ -52,7 +54,7 @@ class Declared:
         claim = self.claim
         faults = claim.faults(self.design.usual_unit, needs_expectation)
         estimated = claim.level != "identity" and not claim.statistic.exact
-        return [*self.design.faults(claim, self.version), *faults] if estimated else faults
+        return [*self.design.faults(claim), *faults] if estimated else faults
 
     def place_of(self, *keys: str) -> Place:
         return (*self.replaced[keys[0]], *keys[1:]) if keys and keys[0] in self.replaced else (*self.place, *keys)
@@ -85,17 +87,17 @@ class Document:
         self.source.add_fault(row.place_of(*keys), f'claim "{row.claim.id}": {message}')
 
 
-def direction_of(metric: str, declared: Mapping[str, Direction]) -> Direction | None:
-    built_in = find_column(folded(metric))
-    given = declared.get(metric) or {folded(name): better for name, better in declared.items()}.get(folded(metric))
-    return given or (built_in.metric.better if built_in else None)
-
-
-def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:
+def load_spec(
+    spec: SpecLike,
+    needs_expectations: bool = True,
+    is_unit_column: Callable[[Data, Path, str], bool] = lambda section, folder, name: False,
+) -> Document:
+    """`is_unit_column` looks into the spec's table, which only the upgrade of an older spec may need."""
     if isinstance(spec, str | os.PathLike):
         path, source = Path(spec), read_source(Path(spec))
     elif isinstance(spec, Spec | Mapping):
-        path, source = None, Source("spec", plain(spec, keep_statistics=True) if isinstance(spec, Spec) else dict(spec))
+        values = plain(spec, keep_statistics=True) if isinstance(spec, Spec) else spec
+        path, source = None, Source("spec", {"version": SPEC_VERSION, **values})
     else:
         raise InputError(f"expected a spec's path, a Spec or a mapping; got {type(spec).__name__}.")
     version = require_version(source, "spec", SPEC_VERSION)
@@ -106,8 +108,17 @@ def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:
     # Claims are validated one by one, so that a fault in one does not hide the others' faults.
     header = validate(Spec, {**source.values, "claims": []}, source)
     data = header.data if header else validate(Data, source.values.get("data", {}), Source(source.name))
-    rows = _grouped(_rows(list(claims), source, data or Data(), version))
-    document = Document(header or Spec(version=1, claims=[]), rows, source, path)
+    section = data or Data()
+    is_column = cache(partial(is_unit_column, section, path.parent if path else Path()))
+
+    def spelt_out(claim: Claim) -> Claim:
+        claim = upgraded_claim(claim, version, bool(section.summaries), is_column)
+        if header and header.assume and not claim.statistic.exact:
+            return claim.model_copy(update={"assume": sorted({*claim.assume, *header.assume})})
+        return claim
+
+    rows = _grouped(_rows(list(claims), source, section, spelt_out))
+    document = Document(header or Spec(claims=[]), rows, source, path)
     _check_groups(document)
     if data is not None:  # What a claim may be depends on its data.
         document = replace(document, rows=[row for row in rows if _check(document, row, needs_expectations)])
@@ -116,7 +127,7 @@ def load_spec(spec: SpecLike, needs_expectations: bool = True) -> Document:
     return document
 
 
-def _rows(claims: list[Any], source: Source, data: Data, version: int) -> list[Declared]:
+def _rows(claims: list[Any], source: Source, data: Data, spelt_out: Callable[[Claim], Claim]) -> list[Declared]:
     expanded: list[tuple[Any, Place, dict[Any, Place]]] = []
     for index, claim in enumerate(claims):
         values = plain(claim, keep_statistics=True) if isinstance(claim, Strict) else claim
@@ -136,7 +147,8 @@ def _rows(claims: list[Any], source: Source, data: Data, version: int) -> list[D
                 (*replaced[at[0]], *at[1:]) if at and at[0] in replaced else (*place, *at), label + message
             )
         if found:
-            rows.append(Declared(found, place, replaced, design_of(data, found, version), version))
+            found = spelt_out(found)
+            rows.append(Declared(found, place, replaced, design_of(data, found)))
     return rows
 
 

@@ -1,7 +1,7 @@
 """What a claim means: all that decides its result or says what it asserts, in one canonical form, and the way back.
 
-A field at its default is left out, so a later release can add one without amending any registration. A default that
-depends on the spec's version is resolved first, so that a change of version shows wherever it changes a result.
+A field at its default is left out, so a later release can add one without amending any registration. The interval
+method is always recorded, so that a later default cannot change a registered result.
 """
 
 import json
@@ -12,15 +12,14 @@ from typing import Any, TypeAlias
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from upliftstudy.spec.loading import Declared, Document, direction_of
+from upliftstudy.spec.loading import Declared, Document
+from upliftstudy.spec.metrics import DeclaredMetrics, against_truth, direction_of
 
 Meaning: TypeAlias = dict[str, Any]
 
-# Release 1.0.0 stored these even at their defaults, so they are always stored. Nothing may be added here.
-_ALWAYS_STORED = {"kind", "summary", "ties", "min_models", "pick", "formula"}
+# Locks hold these even at their defaults. To add a field that they lack would amend every registration.
+_ALWAYS_STORED = {"level", "kind", "summary", "ties", "min_models", "pick", "formula"}
 _UNORDERED = ("path", "scores", "treated", "not", "members", "ok")
-# In version 1 a column of one of these names is the unit.
-_UNITS_OF_VERSION_2 = ("split", "published")
 _ABSENT = object()
 _LONGEST_SHOWN = 1000
 
@@ -35,14 +34,17 @@ def meaning_of(document: Document, row: Declared) -> Meaning:
     if claim.statistic.exact:
         return dict(_canonical(meaning))
     meaning["interval"] |= {"replicates": row.replicates} | ({"method": row.method} if row.method else {})
-    if claim.unit in _UNITS_OF_VERSION_2 and spec.version > 1:
-        meaning["version"] = spec.version
-    if meaning["statistic"].get("across") == "units":  # Version 2 must spell out what version 1 assumed.
+    if meaning["statistic"].get("across") == "units":  # Locks leave this one unsaid.
         del meaning["statistic"]["across"]
     metrics = [getattr(part, name) for _, part in claim.statistic.parts() for name in part.metric_fields]
-    if directions := {name: better for name in metrics if (better := direction_of(name, spec.metrics))}:
+    if directions := {name: about for name in metrics if (about := _metric_meaning(name, spec.metrics))}:
         meaning["metrics"] = directions
     return dict(_canonical(meaning)) | {"data": _data_meaning(_fields(spec.data))}
+
+
+def _metric_meaning(name: str, declared: DeclaredMetrics) -> Any:
+    better, truth = direction_of(name, declared), against_truth(name, declared)
+    return better if truth == against_truth(name, {}) else {"better": better, "truth": truth}
 
 
 def _fields(model: BaseModel) -> dict[str, Any]:
@@ -91,17 +93,17 @@ def _canonical(value: Any, key: str = "", parent: str = "") -> Any:
 
 def spec_of(meanings: Mapping[str, Meaning]) -> dict[str, Any]:
     """A spec whose claims have these meanings. They must be those of one spec, as an entry of a registration's are."""
-    spec: dict[str, Any] = {"version": 1, "metrics": {}, "claims": []}
+    spec: dict[str, Any] = {"metrics": {}, "claims": []}
     for name, meaning in meanings.items():
         claim = {"id": name} | meaning
         claim.pop("members", None)
         spec["metrics"] |= claim.pop("metrics", {})
-        spec |= {key: claim.pop(key) for key in ("version", "seed", "data") if key in claim}
+        spec |= {key: claim.pop(key) for key in ("seed", "data") if key in claim}
         if "data" not in meaning:
             claim = {key: value for key, value in claim.items() if key not in ("summary", "interval")}
         spec["claims"].append(claim)
     for claim in spec["claims"]:
-        if spec["version"] > 1 and claim["statistic"]["kind"] == "correlation":
+        if claim["statistic"]["kind"] == "correlation":
             claim["statistic"] = {"across": "units"} | claim["statistic"]
     if "derive" in spec.get("data", {}):
         spec["data"] = spec["data"] | {"derive": dict(spec["data"]["derive"])}

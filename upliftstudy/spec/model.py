@@ -6,13 +6,11 @@ from typing import Any, Literal
 from pydantic import Field
 from ruamel.yaml import YAML
 
-from upliftstudy.metrics.catalog import Direction
 from upliftstudy.spec.base import Name, Seed, Strict
-from upliftstudy.spec.claim import Claim, Prose
+from upliftstudy.spec.claim import Assume, Claim, Prose
 from upliftstudy.spec.data import Data
+from upliftstudy.spec.metrics import DeclaredMetric
 from upliftstudy.spec.statistic import Statistic
-
-SPEC_VERSION = 2
 
 
 class Spec(Strict):
@@ -20,21 +18,22 @@ class Spec(Strict):
 
     >>> lemma = {"id": "lemma", "level": "identity", "statement": "Qini is weighted AUUC.",
     ...          "statistic": {"kind": "identity", "name": "qini_is_weighted_auuc"}}
-    >>> upliftstudy.check(Spec(version=1, claims=[lemma])).passed
+    >>> upliftstudy.check(Spec(claims=[lemma])).passed
     True
     """
 
-    version: Literal[1, 2] = Field(description='Start the spec with "version: 2".')
+    version: Literal[1, 2] = Field(2, description='Start the spec with "version: 2".')
     title: Prose | None = None
     description: Prose | None = Field(None, description="A paragraph that reports print under the title.")
     data: Data = Field(default_factory=Data.model_construct)
-    metrics: dict[Name, Direction] = Field({}, description="Which way each metric that is not built in is better.")
+    metrics: dict[Name, DeclaredMetric] = Field({}, description="Which way each metric that is not built in is better.")
+    assume: Assume = Field([], description="Assumptions that you vouch for, in every claim.")
     seed: Seed = 0
     claims: list[Claim]
 
     def to_yaml(self) -> str:
         """The spec as the text of a file."""
-        return yaml_text(plain(self))
+        return yaml_text({"version": self.version} | plain(self))
 
 
 def plain(model: Strict, keep_statistics: bool = False) -> dict[str, Any]:

@@ -53,7 +53,7 @@ class Statistic(Strict):
                 yield from value.parts((*place, name))
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
-        """The interval methods that suit it over instances, version 1's default first; none if the summary does not."""
+        """The interval methods that suit it over instances, the usual one first; none if the summary does not."""
         return ()
 
     def value_range(self, models: float) -> Range | None:
@@ -64,7 +64,7 @@ class Statistic(Strict):
     def has_range(self) -> bool:
         return self.value_range(models=2) is not None
 
-    def faults(self, unit: str, version: int) -> dict[str, str]:
+    def faults(self, unit: str) -> dict[str, str]:
         """What is wrong with its own fields in such a claim, by the field to blame."""
         return {}
 

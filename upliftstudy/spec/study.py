@@ -7,8 +7,8 @@ from pydantic import Discriminator, Field, Tag, field_validator, model_validator
 
 from upliftstudy.spec.base import FileName, Name, Names, Number, Seed, Strict, Whole
 from upliftstudy.spec.roles import PeopleColumns
+from upliftstudy.spec.upgrade import default_estimator_propensity
 
-STUDY_VERSION = 2
 MAX_INSTANCES = 10_000
 STUDY = "study.yaml"
 MANIFEST, RESULTS = "manifest.json", "results.parquet"  # Written beside the study.
@@ -114,7 +114,7 @@ class Study(Strict):
 
     @property
     def tells_propensity(self) -> bool:
-        return self.estimator_propensity == "known" if self.estimator_propensity else self.version > 1
+        return (self.estimator_propensity or default_estimator_propensity(self.version)) == "known"
 
     @field_validator("tuning", mode="before", json_schema_input_type=Tuning | Literal["off", "qini", "auuc"] | None)
     @classmethod

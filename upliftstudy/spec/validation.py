@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from upliftstudy.errors import InputError, suggestion
+from upliftstudy.errors import suggestion
 from upliftstudy.spec.source import Place, Source, value_at
 from upliftstudy.spec.statistic import KINDS, Statistic
 
@@ -25,25 +25,6 @@ _EXPECTED = {
     "int_parsing": "a whole number",
     "int_from_float": "a whole number",
 }
-
-
-def require_version(source: Source, noun: str, current: int) -> int:
-    """Checked before all else, since the other keys of an unknown version mean nothing."""
-    if not isinstance(source.values, Mapping):
-        raise InputError(f'{source.name}: not a {noun}. A {noun} is keys and values, starting "version: {current}".')
-    known = {str(version): version for version in range(1, current + 1)}
-    given = str(source.values.get("version", 1))
-    if given not in known:
-        source.placed.clear()
-        source.add_fault(
-            ("version",),
-            f"unknown {noun} version {given[:40]}. This release reads version {' and '.join(known)}; "
-            "a later one needs a newer upliftstudy.",
-        )
-        source.refuse_faults()
-    if "version" in source.values:
-        source.values = {**source.values, "version": known[given]}
-    return known[given]
 
 
 def validate(model: type[Model], values: Any, source: Source) -> Model | None:

@@ -13,7 +13,7 @@ from upliftstudy.errors import InputError, listing
 from upliftstudy.files import relative_path
 from upliftstudy.report.common.escaping import one_line
 from upliftstudy.spec.claim import refuse_partition
-from upliftstudy.spec.loading import direction_of
+from upliftstudy.spec.metrics import direction_of
 from upliftstudy.tables import layouts
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from upliftstudy.errors import InputError
-from upliftstudy.spec.loading import direction_of
+from upliftstudy.spec.metrics import direction_of
 from upliftstudy.tables.results import ROLES
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.summaries import WITH_INTERVAL, WITH_SPREAD, undecorated

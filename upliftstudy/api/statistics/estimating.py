@@ -7,9 +7,8 @@ from typing import Any, TypeAlias
 
 from upliftstudy.api.results import StatisticResult
 from upliftstudy.api.statistics.options import OPTIONS, Fields
-from upliftstudy.claims.engine import evaluate, plan
+from upliftstudy.claims.engine import evaluate, load, plan
 from upliftstudy.claims.kinds.base import PerInstance
-from upliftstudy.spec.loading import load_spec
 from upliftstudy.tables.reading import TableLike
 
 OperandLike: TypeAlias = PerInstance | Fields
@@ -22,17 +21,17 @@ def estimate(data: Tables, statistic: Fields, unit: str, options: Fields) -> Sta
     items = list(data) if isinstance(data, list | tuple) else [data]
     paths = [Path(item).as_posix() for item in items if isinstance(item, str | os.PathLike)]
     on_disk = len(paths) == len(items) > 0
+    frames: Any = None if on_disk else data
     section = _given(path=paths if on_disk else None) | _section("data", options)
     header = _section("spec", options) | _given(data=section or None)
     claim = {"id": statistic["kind"], "statement": "?"} | _given(statistic=_given(**statistic), unit=unit)
     claim |= _section("claim", options)
-    document = load_spec(header | {"claims": [claim]}, needs_expectations=False)
+    document = load(header | {"claims": [claim]}, frames, needs_expectations=False)
     if document.rows and options.get("statement") is None:
         declared = document.rows[0].claim
         words = declared.statistic.describe() + (f": {declared.expect}." if declared.expect else ".")
         claim["statement"] = (words[0].upper() + words[1:])[:LONGEST_STATEMENT]
-        document = load_spec(header | {"claims": [claim]}, needs_expectations=False)
-    frames: Any = None if on_disk else data
+        document = load(header | {"claims": [claim]}, frames, needs_expectations=False)
     findings = evaluate([plan(document, frames)])
     return StatisticResult(findings, document.spec.model_copy(update={"claims": [document.rows[0].claim]}))
 

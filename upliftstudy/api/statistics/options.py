@@ -2,15 +2,17 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from typing import Annotated, Any, Literal, ParamSpec, TypeAlias, TypedDict, TypeVar, get_args
 
+from upliftstudy.assumptions import AssumptionName
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.catalog import Direction
-from upliftstudy.spec.claim import Expect, Interval, Level, Planned, Reported
+from upliftstudy.spec.claim import About, Expect, Interval, Level, Planned, Reported
 from upliftstudy.spec.statistic import Summary
+from upliftstudy.spec.upgrade import SPEC_VERSION
 
 Fields: TypeAlias = Mapping[str, Any]
 """Keys and values, as a spec would hold them."""
@@ -30,6 +32,10 @@ class Option:
 class Options(TypedDict, total=False):
     where: Annotated[Fields | None, Option("filters the rows")]
     expect: Annotated[Expect | Fields | None, Option('asks for a verdict, as in `{"above": 0}`')]
+    about: Annotated[About, Option("is the population, or this sample only", "population")]
+    assume: Annotated[
+        Sequence[AssumptionName] | AssumptionName | None, Option("names the assumptions that you vouch for")
+    ]
     summary: Annotated[Summary, Option("is taken over the units", "mean")]
     interval: Annotated[Interval | Fields | None, Option("sets the method and the confidence")]
     level: Annotated[Level, Option("is the sort of claim that is made", "signature")]
@@ -38,10 +44,11 @@ class Options(TypedDict, total=False):
     planned: Annotated[Planned | Fields | None, Option("is the size that the study should have")]
     columns: Annotated[Fields | None, Option("gives columns their roles", section="data")]
     metrics: Annotated[
-        Mapping[str, Direction] | None, Option("says which way your own metrics are better", section="spec")
+        Mapping[str, Direction | Fields] | None,
+        Option("says which way your own metrics are better, and which read the truth", section="spec"),
     ]
     seed: Annotated[int, Option("fixes the resampling", 0, "spec")]
-    version: Annotated[Literal[1, 2], Option("is the version of the spec format", 1, "spec")]
+    version: Annotated[Literal[1, 2], Option("is the version of the spec format", SPEC_VERSION, "spec")]
 
 
 class PublishedOptions(Options, total=False):

@@ -46,8 +46,8 @@ class Correlation(Estimated):
     covariate: Name
     across: Literal["units", "instances"] | None = None
 
-    def faults(self, unit: str, version: int) -> dict[str, str]:
-        if version == 1 or self.across or unit in ("", "instance"):
+    def faults(self, unit: str) -> dict[str, str]:
+        if self.across or unit in ("", "instance"):
             return {}
         return {
             "across": f'"across" is required, since each "{unit}" may hold several instances. "across: instances" '

@@ -21,7 +21,7 @@ TOLERANCE = 1e-9
 class Identity(Exact):
     """An identity, verified by running the metric code on generated trials.
 
-    >>> upliftstudy.check({"version": 1, "claims": [{"id": "lemma", "level": "identity", "statement": "Lemma 5.1.",
+    >>> upliftstudy.check({"claims": [{"id": "lemma", "level": "identity", "statement": "Lemma 5.1.",
     ...     "statistic": upliftstudy.kinds.Identity(name="qini_is_weighted_auuc")}]}).passed
     True
     """
@@ -61,7 +61,7 @@ class Example(Exact):
 
     >>> example = upliftstudy.kinds.Example(rows={"treatment": [1, 0, 1, 0], "outcome": [1, 0, 0, 0]},
     ...     scores={"a": [4, 3, 2, 1], "b": [1, 2, 3, 4]}, prefers={"qini": "a"})
-    >>> upliftstudy.check({"version": 1, "claims": [{"id": "a", "level": "identity", "statement": "Qini prefers a.",
+    >>> upliftstudy.check({"claims": [{"id": "a", "level": "identity", "statement": "Qini prefers a.",
     ...     "statistic": example}]}).passed
     True
     """

@@ -8,6 +8,7 @@ from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import Scope
 from upliftstudy.spec.loading import Declared, Document
+from upliftstudy.spec.metrics import DeclaredMetrics
 
 PendingFinding: TypeAlias = Callable[[bool], Finding]
 """A claim's finding, with stress tests or without."""
@@ -16,7 +17,7 @@ PendingFinding: TypeAlias = Callable[[bool], Finding]
 class DesignEvaluator:
     def __init__(self, document: Document, reader: Reader) -> None:
         self.document, self.reader, self.table = document, reader, reader.table
-        self.directions = self.table.directions | document.spec.metrics
+        self.directions: DeclaredMetrics = {**self.table.directions, **document.spec.metrics}
 
     def audit(self, row: Declared) -> None:
         """Add the faults of what the claim names to the document."""

@@ -1,7 +1,7 @@
 """Units that are instances, or groups of them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from upliftstudy.claims.auditing import blaming, estimated, settings_of
@@ -11,12 +11,11 @@ from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.stress import stress
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import expectation_notes, interval_notes, weigh
-from upliftstudy.errors import InputError, listing
+from upliftstudy.errors import listing
 from upliftstudy.inference.bounded import require_within
 from upliftstudy.inference.interval import Settings
 from upliftstudy.inference.location import require_binary
 from upliftstudy.spec.claim import refuse_partition
-from upliftstudy.spec.designs import NEEDS_SUMMARIES, PUBLISHED
 from upliftstudy.spec.loading import Declared
 
 _LIKE_A_SPLIT = re.compile(
@@ -29,6 +28,8 @@ class MeasuredClaim:
     row: Declared
     units: Units
     settings: Settings
+    default_settings: Settings | None
+    """Today's default, where the claim keeps another method from its registration."""
     log: Log
     candidates: set[str]
     """The models that were ranked against each other."""
@@ -42,8 +43,6 @@ class OverInstances(DesignEvaluator):
 
     def audit_unit(self, row: Declared) -> None:
         table, unit = self.table, row.claim.unit or ""
-        if unit == PUBLISHED.usual_unit and not (table.find(unit) and "instance" in table.roles):
-            raise InputError(NEEDS_SUMMARIES)
         column = unit if unit in table.roles else table.column(unit)
         for role in ("fold", "repeat"):
             if column in table.roles.get(role, ()):
@@ -54,12 +53,16 @@ class OverInstances(DesignEvaluator):
         read = estimated(claim.statistic).reads(scope)
         candidates = {model for one in read if one.candidates_only for model in one.selection.models}
         settings = self.allow_for_design(row, scope, settings_of(row, self.document.spec.seed, len(candidates)))
+        unregistered, default_settings = replace(row, registered_method=None), None
+        if unregistered.method != row.method:
+            default_settings = settings_of(unregistered, self.document.spec.seed, len(candidates))
+            default_settings = self.allow_for_design(unregistered, replace(scope, log=Log()), default_settings)
         units = self.units(row, scope)
         if row.method == "exact" and claim.summary == "mean":
             require_binary(units.first)
         for column in units.columns if claim.interval.range else ():
             require_within(units.present(column), settings.range)
-        return partial(self._evaluate, MeasuredClaim(row, units, settings, scope.log, candidates))
+        return partial(self._evaluate, MeasuredClaim(row, units, settings, default_settings, scope.log, candidates))
 
     def units(self, row: Declared, scope: Scope) -> Units:
         return estimated(row.claim.statistic).measure(scope, row.claim.unit or "")
@@ -98,6 +101,12 @@ class OverInstances(DesignEvaluator):
             models = sorted(measured.candidates - named)
             details["stress"] = stress(row, claim.expect, statistic, units, settings, models, without)
         evidence = weigh(estimate, claim.expect) if claim.expect else None
+        if measured.default_settings and claim.expect:
+            by_default = statistic.infer(units, claim.summary, measured.default_settings)
+            if (then := weigh(by_default, claim.expect)) != evidence:
+                low, high = by_default.bounds or (None, None)
+                method = measured.default_settings.method
+                details["todays_default"] = {"method": method, "conf_low": low, "conf_high": high, "evidence": then}
         return Finding(
             self.document.source.name, claim, estimate, evidence, settings, len(units), units, notes, details
         )

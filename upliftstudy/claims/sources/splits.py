@@ -42,9 +42,6 @@ class OverSplits(OverInstances):
         return _SplitReader(self.table)
 
     def audit_unit(self, row: Declared) -> None:
-        # Under version 1 the design may have been known only once the table was open.
-        for fault in row.design.faults(row.claim, row.version):
-            self.document.add_fault(row, fault.message, *fault.keys)
         if not self.table.roles.keys() & {"repeat", "fold"}:
             raise InputError(
                 f'"unit: split" takes each repeat and fold for a split, but {self.table.name} has neither. Under data, '

@@ -1,7 +1,9 @@
 """Claims on result tables. Each design reads the table in its own way."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from upliftstudy.claims.auditing import audit_directions, blaming, definitions, estimated, sound_rows
 from upliftstudy.claims.findings import Finding
@@ -11,6 +13,7 @@ from upliftstudy.claims.sources.instances import OverInstances
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.sources.published import AsPublished
 from upliftstudy.claims.sources.splits import OverSplits
+from upliftstudy.errors import InputError
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.designs import INSTANCES, PUBLISHED, SPLITS, UnitDesign
 from upliftstudy.spec.loading import Declared, Document
@@ -27,6 +30,15 @@ EVALUATORS: dict[UnitDesign, type[DesignEvaluator]] = {
 }
 
 
+def is_unit_column(data: TableLike | None, section: Data, folder: Path, name: str) -> bool:
+    """Whether the table has instances, and a column of this name that could group them."""
+    with suppress(InputError):  # A table that cannot be opened is refused when the claims are planned.
+        table = open_results(section, folder, data)
+        partitions = (*table.roles.get("repeat", ()), *table.roles.get("fold", ()))
+        return table.find(name) not in (None, *partitions)
+    return False
+
+
 class OnTables(UnitSource):
     @staticmethod
     def takes(section: Data) -> bool:
@@ -35,7 +47,7 @@ class OnTables(UnitSource):
     @staticmethod
     def audit(document: Document, rows: Sequence[Declared]) -> None:
         for row in rows:
-            audit_directions(document, row, layouts.DIRECTIONS | document.spec.metrics)
+            audit_directions(document, row, {**layouts.DIRECTIONS, **document.spec.metrics})
 
     def __init__(self, document: Document, data: TableLike | None) -> None:
         units = {row.claim.unit for row in document.rows} - {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
@@ -51,17 +63,9 @@ class OnTables(UnitSource):
         return self.reader.select(filters, False).rows.height
 
     def prepare(self, rows: Sequence[Declared]) -> None:
-        for row in sound_rows(self.document, self.table, list(map(self._settled, rows)), self._audit):
+        for row in sound_rows(self.document, self.table, rows, self._audit):
             with blaming(self.document, row):
                 self.prepared[row.claim.id] = self.evaluators[row.design].prepare(row)
-
-    def _settled(self, row: Declared) -> Declared:
-        """In version 1, "unit: split" is a column wherever it could be one."""
-        if (row.design, row.claim.unit) != (INSTANCES, SPLITS.usual_unit):
-            return row
-        roles, column = self.table.roles, self.table.find(SPLITS.usual_unit)
-        is_unit = column and "instance" in roles and column not in (*roles.get("repeat", ()), *roles.get("fold", ()))
-        return row if is_unit else replace(row, design=SPLITS)
 
     def _audit(self, row: Declared) -> None:
         self.evaluators[row.design].audit(row)

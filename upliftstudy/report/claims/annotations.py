@@ -39,6 +39,7 @@ def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
         *(Fact("Note", note) for note in claim.notes),
         *(Fact("Off plan", f"{deviation}.", alert=True) for deviation in finding.deviations),
         *(Fact("Note", note, alert=standing.changed) for note in standing.notes),
+        *todays_default(claim),
         *_first_result(finding.claim.id, spec, finding),
         *([_origin(standing.origin)] if standing.origin else []),
         *(Fact("Stress", line) for line in claim.stress),
@@ -50,6 +51,15 @@ def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
 
 def filters(finding: Finding) -> list[Fact]:
     return [Fact("Filter", _step(step)) for step in finding.filters]
+
+
+def todays_default(claim: Worded) -> Iterator[Fact]:
+    if found := claim.finding.details.get("todays_default"):
+        bounds = None if found["conf_low"] is None else (found["conf_low"], found["conf_high"])
+        text = (
+            f"{found['method']} gives {claim.printer.bounds(bounds)}, which is {found['evidence'].replace('_', ' ')}."
+        )
+        yield Fact("By today's default", f"{text} The verdict is that of the registered method.", alert=True)
 
 
 def of_withdrawal(withdrawn: Withdrawal, spec: SpecFindings) -> list[Fact]:

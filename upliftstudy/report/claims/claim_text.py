@@ -229,11 +229,13 @@ def first_verdict(spec: SpecFindings, name: str) -> str:
 def standing(finding: Finding, spec: SpecFindings) -> list[str]:
     """What must stand beside a verdict wherever it is shown: the claim's status, and then what qualifies that."""
     status, cohort = finding.standing.status, cohort_of(spec, finding)
+    by_default = finding.details.get("todays_default", {}).get("evidence", "")
     marks = {
         status: bool(spec.entries),
         "changed": cohort == "changed" and status != "amended",
         "added later": bool(finding.standing.origin and finding.standing.origin.entry > 1),
         "off plan": bool(finding.deviations),
+        f"{by_default.replace('_', ' ')} by today's default": bool(by_default),
     }
     return [mark for mark, applies in marks.items() if applies]
 

@@ -43,10 +43,13 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "confidence": finding.settings and finding.settings.confidence,
         "method": finding.settings and finding.settings.method,
         "unit": claim.unit,
+        "about": claim.about,
         "n_units": finding.n_units,
         "verdict": finding.verdict,
         "evidence": finding.evidence,
         "registration": finding.standing.status,
+        "assumptions": finding.assumptions.statuses(),
+        "assumption_details": finding.assumptions.explanations(),
         "notes": finding.all_notes,
         "details": details,
     }
