@@ -28,3 +28,12 @@ def jobs():
 @pytest.fixture(scope="session", autouse=True)
 def _example_names(doctest_namespace, ihdp, jobs):
     doctest_namespace.update(upliftstudy=upliftstudy, np=np, pl=pl, ihdp=ihdp, jobs=jobs)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--rewrite-public", action="store_true", help="Rewrite tests/fixtures/public.txt, and stop.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--rewrite-public"):
+        items[:] = [item for item in items if item.name == "test_the_public_surface_is_the_listed_one"]

@@ -1,4 +1,8 @@
-"""What a release promises. A line of `public.txt` may be added but never removed, and no fixture may be edited."""
+"""What a release promises. Stored files keep opening, so no fixture of a version is ever edited.
+
+`public.txt` is a snapshot of the public surface. After a deliberate change, rewrite it with `pytest --rewrite-public`
+and read the diff: a line that goes needs an upgrade step in the changelog.
+"""
 
 import inspect
 import json
@@ -121,13 +125,18 @@ def stored(cli):
     return cli
 
 
-def test_the_public_surface_is_the_listed_one(stored):
-    found = {*python_names(), *command_line(), *file_keys(), *json_fields(stored)}
-    Path("public.txt").write_text("\n".join(sorted(found)) + "\n", "utf-8")
-    listed = set((ROOT / "tests/fixtures/public.txt").read_text("utf-8").splitlines())
-    # An argument that was required may gain a default.
-    assert not listed - found - {line.partition("=")[0] + ")" for line in found}, "these were promised"
-    assert not found - listed, f"to promise these too, copy {Path('public.txt').resolve()}"
+def test_the_public_surface_is_the_listed_one(stored, request):
+    found, snapshot = {*python_names(), *command_line(), *file_keys(), *json_fields(stored)}, FIXTURES / "public.txt"
+    if request.config.getoption("--rewrite-public"):
+        snapshot.write_text("\n".join(sorted(found)) + "\n", "utf-8")
+    listed = set(snapshot.read_text("utf-8").splitlines())
+    changes = [f"- {line}" for line in sorted(listed - found)] + [f"+ {line}" for line in sorted(found - listed)]
+    assert not changes, "if these are meant, run pytest --rewrite-public:\n" + "\n".join(changes)
+
+
+def test_the_snapshot_lists_the_options_that_statistics_share():
+    listed = set(arguments("mean", upliftstudy.mean))
+    assert {"mean(*, where=None)", "mean(*, assume=None)", "mean(*, version=2)", "mean(*, summaries=None)"} <= listed
 
 
 def assert_gives_stored_claims(found):

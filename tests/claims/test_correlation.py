@@ -32,7 +32,7 @@ def found(table, **options):
 
 def test_version_1_correlates_the_means_and_says_so_and_version_2_asks():
     table = points()
-    old = found(table)
+    old = found(table, version=1)
     assert old.estimate > 0.8 and spearman(table) < -0.3
     assert f'6 units, not their 40 instances. With "across: instances" it is {spearman(table):+.2f}' in old.notes[0]
     assert found(table, version=2, across="units").conf_low == old.conf_low

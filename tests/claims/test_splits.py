@@ -79,8 +79,9 @@ def test_selectors_and_operands_on_two_samples_are_refused():
 
 def test_a_column_named_split_stays_the_unit_in_version_1():
     table = results().with_columns(split="instance")
-    assert lead(table).conf_low == lead(table, unit="instance").conf_low
-    with pytest.raises(InputError, match="is for one sample"):
+    assert lead(table, version=1).estimate == lead(table, unit="Split").estimate
+    assert lead(table, version=1).n_units == 8
+    with pytest.raises(InputError, match=r"is for one sample.*unit: Split"):
         lead(table, version=2)
     assert lead(FOLDS.rename({"fold": "split"}), columns={"fold": "split"}).conf_low == lead(FOLDS).conf_low
 

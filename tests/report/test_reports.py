@@ -54,8 +54,8 @@ def test_the_same_inputs_give_the_same_bytes(cli):
 
 def test_failures_are_worded_and_levels_stand_apart(cli):
     claims = (
-        claim(id="a"),
-        claim(id="b", level="mechanism"),
+        claim(id="a", expect={"above": -1}),
+        claim(id="b", level="mechanism", expect={"above": -1}),
         claim(id="c", expect={"above": 9}),
         claim(A_OVER_B, id="d"),
         claim(id="e", where={"instance": "d0"}),

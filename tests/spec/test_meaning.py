@@ -9,6 +9,7 @@ from pydantic import create_model
 from tests.helpers import ROOT, claim
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import load_spec
+from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import changes, meaning_of, spec_of
 
 FIXTURES = ROOT / "tests/fixtures/version_1"
@@ -16,7 +17,7 @@ ENTRIES = json.loads((FIXTURES / "spec.lock.json").read_text())["entries"]
 
 
 def meanings(spec):
-    document = load_spec(spec)
+    document, _ = with_lock(load_spec(spec))
     document.source.refuse_faults()
     return {row.claim.id: meaning_of(document, row) for row in document.rows}
 
@@ -51,7 +52,7 @@ def test_claims_on_a_holdout_are_rebuilt():
 @pytest.mark.parametrize(("default", "other"), [(False, True), (0.95, 0.9), ("units", "rows"), (["ok"], []), (1, None)])
 @pytest.mark.parametrize("place", ["claim", "interval", "expect", "data"])
 def test_a_new_field_amends_nothing_until_it_is_used(default, other, place):
-    document = load_spec(FIXTURES / "spec.yaml")
+    document, _ = with_lock(load_spec(FIXTURES / "spec.yaml"))
     row = document.rows[0]
 
     def meaning(value):

@@ -4,9 +4,19 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from tests.helpers import A_OVER_B, GAP, claim, results, write_spec
+from tests import helpers
+from tests.helpers import A_OVER_B, GAP, results
 
 DATA = {"path": "results.csv"}
+
+
+def claim(statistic=GAP, **fields):
+    """One that passes, though eight units leave the default interval wide."""
+    return helpers.claim(statistic, **{"expect": {"above": -0.5}} | fields)
+
+
+def write_spec(*claims, **fields):
+    return helpers.write_spec(*claims or [claim()], **fields)
 
 
 def standing(cli):
@@ -31,11 +41,11 @@ def test_registering_before_and_after_the_data_exist(cli):
 
 def test_comments_layout_order_and_spelt_out_defaults_do_not_count(cli):
     cli("register", write_spec(claim(where={"model": list("abcd"), "fold": 0}), claim(A_OVER_B, id="b")))
-    interval = {"method": "studentized", "confidence": 0.95, "replicates": 10000}
+    interval = {"method": "padded", "confidence": 0.95, "replicates": 10000}
     where = {"fold": [0], "model": list("dcba")}
     same = claim(GAP | {"min_models": 4}, where=where, interval=interval, summary="mean", statement="A\n claim.")
     write_spec(
-        claim(A_OVER_B, id="b", expect={"above": 0.0}), same, title="New", seed=0, data={"path": ["./results.csv"]}
+        claim(A_OVER_B, id="b", expect={"above": "-0.50"}), same, title="New", seed=0, data={"path": ["./results.csv"]}
     )
     Path("spec.yaml").write_text("# a comment\n" + Path("spec.yaml").read_text())
     assert set(standing(cli)[0].values()) == {"registered"}
@@ -44,7 +54,7 @@ def test_comments_layout_order_and_spelt_out_defaults_do_not_count(cli):
 @pytest.mark.parametrize(
     ("claims", "fields", "change"),
     [
-        ([claim(expect={"above": -1}, group="g")], {}, "expect.above was 0, is -1"),
+        ([claim(expect={"above": -1}, group="g")], {}, "expect.above was -0.5, is -1"),
         ([claim(statement="Other.", group="g")], {}, "statement"),
         ([claim(group="g")], {"seed": 1}, "seed was 0, is 1"),
         ([claim(group="g")], {"metrics": {"auuc": "lower"}}, "metrics.auuc"),
@@ -69,7 +79,7 @@ def test_registering_again_needs_a_reason_and_never_erases(cli):
     assert gate(cli) == 0
     for kind in ("text", "markdown", "html", "latex", "csv"):
         assert "Unlucky." in cli("check", "spec.yaml", "--format", kind).out
-    assert "expect.above was 0, is -1). Reason: a reviewer asked" in standing(cli)[1]["claims"][0]["notes"][0]
+    assert "expect.above was -0.5, is -1). Reason: a reviewer asked" in standing(cli)[1]["claims"][0]["notes"][0]
 
 
 def test_a_spec_that_could_never_be_checked_is_not_registered(cli):
@@ -168,7 +178,7 @@ def test_the_strict_gate_needs_a_registration_that_came_first(cli):
 
 def test_changing_a_claim_back_does_not_undo_the_change(cli):
     preregister(cli)
-    for expect in ({"above": -1}, {"above": 0}):
+    for expect in ({"above": -1}, {"above": -0.5}):
         cli("register", write_spec(claim(expect=expect)), "--reason", "a try")
     assert '"gap" was changed' in strict_gate(cli).err
 
@@ -179,7 +189,8 @@ def test_changing_a_claim_back_does_not_undo_the_change(cli):
         ([claim(expect={"above": 9})], {}),
         ([claim(interval={"method": "bca", "replicates": 500})], {"seed": 7}),
         ([claim(group="g"), claim(A_OVER_B, id="other", group="g")], {}),
-        ([claim()], {"version": 2}),
+        ([claim(assume=["independent_units"])], {}),
+        ([claim()], {"metrics": {"qini": {"better": "higher", "truth": True}}}),
         ([claim()], {"metrics": {"qini": "lower"}}),
         ([claim()], {"data": DATA | {"derive": {"z": "fold + 1", "a": "2 * z"}, "where": {"a": 2}}}),
     ],

@@ -17,8 +17,9 @@ from upliftstudy.metrics.catalog import Direction
 from upliftstudy.report.claims.leaderboard import FORMATS, pairs_table, rows_table
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import load_spec
-from upliftstudy.spec.model import SPEC_VERSION, Spec
+from upliftstudy.spec.model import Spec
 from upliftstudy.spec.source import Source
+from upliftstudy.spec.upgrade import SPEC_VERSION
 from upliftstudy.spec.validation import validated
 from upliftstudy.tables.opening import open_results
 from upliftstudy.tables.results import ResultTable

@@ -10,7 +10,8 @@ from pydantic import AfterValidator, ConfigDict
 from upliftstudy.errors import InputError
 from upliftstudy.files import read_text
 from upliftstudy.spec.base import Strict
-from upliftstudy.spec.study import MANIFEST, STUDY_VERSION, InstanceRange, Study
+from upliftstudy.spec.study import MANIFEST, InstanceRange, Study
+from upliftstudy.spec.upgrade import STUDY_VERSION
 
 MANIFEST_VERSION = 2
 MAX_MANIFEST_BYTES = 50_000_000

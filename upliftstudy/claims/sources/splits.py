@@ -58,6 +58,7 @@ class OverSplits(OverInstances):
             raise InputError(
                 f'"unit: split" is for one sample, but these rows have the instances {listing(instances, 3)}. Keep one '
                 'with "where"; or, for a claim about data sets in general, use "unit: instance".'
+                + (' For the column of that name, write "unit: Split".' if self.table.find("split") else "")
             )
         keys = pl.concat([self.reader.kept(self._with_every_fold(one.filters)) for one in read])
         self._require_labels(pl.concat([one.selection.rows for one in read]))
