@@ -11,8 +11,8 @@ from tests.helpers import TABLE_B, claim, spec, trial, write_spec
 from tests.simulations import holdouts as simulated
 from upliftstudy import InputError
 from upliftstudy.holdout import draws, threshold
-from upliftstudy.holdout.probes import metric_probe, resampled_columns
-from upliftstudy.holdout.resampling import dealt
+from upliftstudy.holdout.bootstrap import dealt
+from upliftstudy.holdout.ranking.resampled_metrics import resampled_columns, resampled_metrics
 from upliftstudy.metrics.catalog import all_metrics, column_of
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Sample
@@ -45,7 +45,7 @@ def test_a_replicate_equals_scoring_the_resampled_rows(digits, roles):
     columns = {"propensity": 0.4 + tau / 3, "weight": 1 + tau, "mu0": tau / 2, "mu1": tau, "adjust": tau / 3}
     sample = Sample(t > 0, y * 1.0, effect=tau, **{role: columns[role] for role in roles.split()})
     holdout = Predictions({"m": score.round(digits)}, sample)
-    probe, counts = metric_probe(holdout, ["m"], resampled_columns(sample, [30])), next(draws.draws(19_000, 30, 0))
+    probe, counts = resampled_metrics(holdout, ["m"], resampled_columns(sample, [30])), next(draws.draws(19_000, 30, 0))
     times = counts.of_group[counts.group_of_unit].astype(int)
     found, rows = probe.resampled(counts), [np.repeat(np.arange(19_000), drawn) for drawn in times.T]
     slow = [all_metrics(Evaluation(holdout.scores["m"][drawn], sample.take(drawn)), [30]) for drawn in rows]
@@ -71,7 +71,7 @@ def test_sums_over_groups_equal_sums_over_their_units(density):
 
 def test_a_cluster_drawn_twice_counts_twice():
     sample = Sample(np.array([True, False, True]), np.array([0.5, 0, 0]), effect=np.zeros(3))
-    probe = metric_probe(
+    probe = resampled_metrics(
         Predictions({"m": np.array([1.0, 4, 10])}, sample, clusters=np.arange(3)), ["m"], [column_of("ate_error")]
     )
     assert probe.resampled(draws.Counts(np.array([[2.0], [0], [1]]), np.arange(3)))["ate_error"].item() == approx(4)

@@ -10,8 +10,8 @@ import polars as pl
 
 from tests.holdout.policy.oracles import trial_of
 from tests.perf.measuring import time_and_memory
-from upliftstudy.holdout.allocation.allocating import allocate_models
-from upliftstudy.holdout.allocation.path import Path
+from upliftstudy.holdout.policy.allocating import allocate_models
+from upliftstudy.holdout.policy.path import Path
 from upliftstudy.inference.interval import Settings
 
 REPLICATES, THEIR_REPLICATES, BUDGET = 200, 10, 0.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tests.holdout.policy.oracles import trial_of
-from upliftstudy.holdout.allocation.allocating import allocate_models
-from upliftstudy.holdout.allocation.path import Path
-from upliftstudy.holdout.allocation.trial import Participants
+from upliftstudy.holdout.policy.allocating import allocate_models
+from upliftstudy.holdout.policy.path import Path
+from upliftstudy.holdout.policy.trial import Participants
 from upliftstudy.inference.interval import Settings
 
 COSTS = np.array([1.0, 2.0])

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from upliftstudy.holdout.bootstrap import resample
 from upliftstudy.holdout.comparison import compare_models
 from upliftstudy.holdout.goals import GOALS, Terms
-from upliftstudy.holdout.probes import metric_probe, resampled_columns
-from upliftstudy.holdout.resampling import resample
+from upliftstudy.holdout.ranking.resampled_metrics import resampled_columns, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import all_metrics
 from upliftstudy.metrics.sample import Sample
@@ -87,7 +87,10 @@ def misses(world, studies):
     for seed in range(studies):
         holdout = world.draw(random)
         tallies = resample(
-            holdout, [metric_probe(holdout, "ab", resampled_columns(holdout.sample, [30]))], SETTINGS.replicates, seed
+            holdout,
+            [resampled_metrics(holdout, "ab", resampled_columns(holdout.sample, [30]))],
+            SETTINGS.replicates,
+            seed,
         )
         for name, (a, b) in truth.items():
             intervals = (

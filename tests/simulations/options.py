@@ -6,8 +6,8 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
-from upliftstudy.holdout.probes import lead_of, metric_probe
-from upliftstudy.holdout.resampling import resample
+from upliftstudy.holdout.bootstrap import resample
+from upliftstudy.holdout.ranking.resampled_metrics import lead_of, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import column_of
 from upliftstudy.metrics.sample import Sample
@@ -79,7 +79,7 @@ def misses(design, trials):
         holdout, truths = design(random)
         uplift = column_of("uplift_at_P", holdout.adjustment, 30)
         rate = column_of("rate_qini", holdout.adjustment)
-        tallies = resample(holdout, [metric_probe(holdout, ["m"], [uplift, rate])], SETTINGS.replicates, seed)
+        tallies = resample(holdout, [resampled_metrics(holdout, ["m"], [uplift, rate])], SETTINGS.replicates, seed)
         found = (
             tallies[name].estimate(np.ones(1), SETTINGS) for name in (uplift.name, lead_of(uplift.name), rate.name)
         )

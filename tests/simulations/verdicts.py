@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from upliftstudy.holdout.bootstrap import resample
 from upliftstudy.holdout.comparison import compare_models
 from upliftstudy.holdout.goals import GOALS, Terms, above_zero
-from upliftstudy.holdout.probes import lead_of, metric_probe
-from upliftstudy.holdout.resampling import resample
+from upliftstudy.holdout.ranking.resampled_metrics import lead_of, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import column_of
 from upliftstudy.metrics.sample import Sample
@@ -34,7 +34,7 @@ def clearing(trials, floored=True, draws=1, **design):
     random, cleared = np.random.default_rng(draws), []
     for seed in range(trials):
         holdout = trial(random, **design)
-        probe = metric_probe(holdout, ["m0"], COLUMNS)
+        probe = resampled_metrics(holdout, ["m0"], COLUMNS)
         tallies = resample(holdout, [probe if floored else replace(probe, floors={})], SETTINGS.replicates, seed)
         names = [(lead_of(column.name), column.name) for column in COLUMNS]
         cleared.append([[above_zero(tallies[name].estimate(np.ones(1), SETTINGS)) for name in two] for two in names])

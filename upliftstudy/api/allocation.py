@@ -9,10 +9,10 @@ import polars as pl
 from upliftstudy.api.holdouts import Population, checked
 from upliftstudy.api.results import Printout
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.allocation.allocating import Allocated, allocate_models
-from upliftstudy.holdout.allocation.applying import ARM, Applied, apply_policy, check_applying
-from upliftstudy.holdout.allocation.policies import check_replicates
-from upliftstudy.holdout.allocation.reading import read_holdout
+from upliftstudy.holdout.policy.allocating import Allocated, allocate_models
+from upliftstudy.holdout.policy.applying import ARM, Applied, apply_policy, check_applying
+from upliftstudy.holdout.policy.policies import check_replicates
+from upliftstudy.holdout.policy.reading import read_holdout
 from upliftstudy.inference.interval import Settings
 from upliftstudy.report.common.escaping import json_text
 from upliftstudy.report.common.pages import framed

@@ -10,7 +10,7 @@ from upliftstudy.cli.flags import with_flags_of
 from upliftstudy.cli.holdouts import All, Cluster, DecisionFormat, File, People, Sheet
 from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.errors import InputError
-from upliftstudy.holdout.allocation.applying import check_applying, list_bytes, require_list_format
+from upliftstudy.holdout.policy.applying import check_applying, list_bytes, require_list_format
 from upliftstudy.report.decisions.allocation import allocation_lines, applied_line
 from upliftstudy.saving import Writable, writable, write_files
 from upliftstudy.spec.claim import HOLDOUT_REPLICATES

@@ -9,15 +9,21 @@ from typing import Any
 import numpy as np
 
 from upliftstudy.errors import InputError, listing
-from upliftstudy.holdout.agreement import Agreement, agreement
-from upliftstudy.holdout.cautions import holdout_warnings, model_warnings
-from upliftstudy.holdout.curves import Drawings, Line
+from upliftstudy.holdout.bootstrap import left_out, refuse_few_units, resample
 from upliftstudy.holdout.decision import Decision, decide
+from upliftstudy.holdout.diagnostics import holdout_warnings, model_warnings
 from upliftstudy.holdout.goals import Goal, Terms
-from upliftstudy.holdout.probes import AVERAGE_EFFECT, average_effect_probe, lead_of, metric_probe, resampled_columns
-from upliftstudy.holdout.resampling import left_out, refuse_few_units, resample
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.ranking.agreement import Agreement, agreement
+from upliftstudy.holdout.ranking.drawings import Drawings, Line
+from upliftstudy.holdout.ranking.resampled_metrics import (
+    AVERAGE_EFFECT,
+    lead_of,
+    resampled_average_effect,
+    resampled_columns,
+    resampled_metrics,
+)
 from upliftstudy.holdout.selection import shared
-from upliftstudy.holdout.tally import Tally
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.adjustment import Adjustment
 from upliftstudy.metrics.catalog import DEFAULT_PERCENTS, Column, Direction, column_of
@@ -38,10 +44,10 @@ class MetricComparison:
     chance: float | None
     models: list[str]
     settings: Settings
-    tally: Tally
-    lead_tally: Tally | None
+    tally: BootstrapMoments
+    lead_tally: BootstrapMoments | None
 
-    def _each(self, tally: Tally) -> dict[str, Estimate]:
+    def _each(self, tally: BootstrapMoments) -> dict[str, Estimate]:
         return dict(zip(self.models, tally.estimates(np.eye(len(self.models)), self.settings), strict=True))
 
     @cached_property
@@ -120,8 +126,8 @@ def _contest(given: Predictions, kind: type[Goal], terms: Terms, settings: Setti
     models, drawings, folds = list(predictions.scores), Drawings(predictions), predictions.folds
     columns = {column.name: column for column in resampled_columns(predictions.sample, percents)}
     probes = [
-        metric_probe(predictions, models, list(columns.values()), drawings.reading),
-        average_effect_probe(predictions),
+        resampled_metrics(predictions, models, list(columns.values()), drawings.reading),
+        resampled_average_effect(predictions),
         *goal.probes(),
     ]
     if not any(lead_of(goal.metric) in probe.exact for probe in probes):
@@ -161,7 +167,7 @@ def _contest(given: Predictions, kind: type[Goal], terms: Terms, settings: Setti
 
 
 def _metric(
-    name: str, column: Column | None, tallies: dict[Hashable, Tally], models: list[str], settings: Settings
+    name: str, column: Column | None, tallies: dict[Hashable, BootstrapMoments], models: list[str], settings: Settings
 ) -> MetricComparison:
     tally, leads, better = tallies[name], tallies.get(lead_of(name)), column.metric.better if column else "higher"
     # The chance level is the same for every model, except for thresholds, which treat different shares.

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from upliftstudy.holdout.bootstrap import Vectors
 from upliftstudy.holdout.cutoffs import Cutoff
 from upliftstudy.holdout.goals import Action, Goal, Prospect, Tallies, above_zero, below_zero
-from upliftstudy.holdout.probes import AVERAGE_EFFECT
-from upliftstudy.holdout.resampling import Vectors
+from upliftstudy.holdout.ranking.resampled_metrics import AVERAGE_EFFECT
 from upliftstudy.holdout.selection import contenders
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.predictions.overlap import lacks_overlap

@@ -7,11 +7,11 @@ from typing import ClassVar, Literal, TypeAlias
 import numpy as np
 
 from upliftstudy.errors import InputError
+from upliftstudy.holdout.bootstrap import Resampled, Vectors
 from upliftstudy.holdout.cutoffs import Cutoff
-from upliftstudy.holdout.probes import lead_of
-from upliftstudy.holdout.resampling import Probe, Vectors
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.holdout.selection import joint_critical, lead_after_selection, simultaneous
-from upliftstudy.holdout.tally import Tally
 from upliftstudy.holdout.threshold import (
     OVER_EVERYONE,
     PROFIT,
@@ -26,7 +26,7 @@ from upliftstudy.metrics.catalog import column_of
 from upliftstudy.predictions.predictions import Predictions
 
 Action: TypeAlias = Literal["ship", "treat_all", "treat_none", "undecided"]
-Tallies: TypeAlias = dict[Hashable, Tally]
+Tallies: TypeAlias = dict[Hashable, BootstrapMoments]
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class Goal:
     def metric(self) -> str:
         raise NotImplementedError
 
-    def probes(self) -> list[Probe]:
+    def probes(self) -> list[Resampled]:
         """For a metric that is not a column of `score`."""
         return []
 
@@ -192,7 +192,7 @@ class ThresholdGoal(Goal):
     def metric(self) -> str:
         return PROFIT
 
-    def probes(self) -> list[Probe]:
+    def probes(self) -> list[Resampled]:
         return [threshold_probe(self.predictions, list(self._rules.values()))]
 
     def prospects(self, tallies: Tallies, settings: Settings) -> list[Prospect]:

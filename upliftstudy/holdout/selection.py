@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from upliftstudy.holdout.tally import Tally
+from upliftstudy.holdout.moments import BootstrapMoments
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.sample import Floats
 
 
-def joint_critical(tally: Tally, settings: Settings) -> float:
+def joint_critical(tally: BootstrapMoments, settings: Settings) -> float:
     """The multiple of a standard error at which the intervals of all the entries hold together."""
     alone = settings.quantile(tally.degrees)
     if len(tally.exact) == 1:
@@ -18,12 +18,12 @@ def joint_critical(tally: Tally, settings: Settings) -> float:
     return max(float(np.quantile(largest, settings.confidence)), alone)
 
 
-def simultaneous(tally: Tally, settings: Settings) -> list[Estimate]:
+def simultaneous(tally: BootstrapMoments, settings: Settings) -> list[Estimate]:
     """Intervals that all hold together, and so hold for whichever entry is picked by looking at them."""
     return tally.estimates(np.eye(len(tally.exact)), settings, joint_critical(tally, settings))
 
 
-def contenders(tally: Tally, settings: Settings, sign: int = 1) -> list[int]:
+def contenders(tally: BootstrapMoments, settings: Settings, sign: int = 1) -> list[int]:
     """The entries that cannot be told from the highest. The true best is among them at the stated confidence.
 
     An entry is ruled out when another leads it by more than Dunnett's quantile for all its rivals. That is taken at

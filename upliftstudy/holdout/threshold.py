@@ -4,13 +4,13 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from upliftstudy.holdout.blocks import BlockSums, running
+from upliftstudy.holdout.bootstrap import Resampled, Vectors, dealt, widening_of
 from upliftstudy.holdout.cutoffs import Cutoff
 from upliftstudy.holdout.draws import Counts
 from upliftstudy.holdout.floors import ArmNoise
-from upliftstudy.holdout.probes import lead_of
-from upliftstudy.holdout.resampling import Probe, Vectors, dealt, widening_of
-from upliftstudy.holdout.tally import Tally
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.ranking.binned_curves import BlockSums, running
+from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.curve import Curve
 from upliftstudy.metrics.evaluation import THRESHOLD_LEVELS
@@ -101,7 +101,7 @@ class ThresholdRule:
         weights = self._predictions.sample.row_weight
         return Cutoff.at(float(ranking.quantiles(THRESHOLD_LEVELS, weights)[-self._choice]), ranking, weights)
 
-    def lead(self, leads: Tally, settings: Settings) -> Estimate:
+    def lead(self, leads: BootstrapMoments, settings: Settings) -> Estimate:
         """The lead at that cutoff. Its margin is the one that a useless score's chosen cutoff seldom clears."""
         each = np.eye(STEPS + 1)
         luck = leads.simulated(each, settings.seed, CHOICE_DRAWS)
@@ -112,7 +112,7 @@ class ThresholdRule:
         return leads.estimate(each[self._choice], settings, critical)
 
 
-def threshold_probe(predictions: Predictions, rules: list[ThresholdRule]) -> Probe:
+def threshold_probe(predictions: Predictions, rules: list[ThresholdRule]) -> Resampled:
     def resampled(counts: Counts) -> Vectors:
         found = [rule.resampled(counts) for rule in rules]
         across = {name: np.stack([one[name] for one, _ in found], axis=-1) for name in found[0][0]}
@@ -120,4 +120,4 @@ def threshold_probe(predictions: Predictions, rules: list[ThresholdRule]) -> Pro
 
     exact = {name: values[0] for name, values in resampled(Counts.once(predictions.units)).items()}
     floors = {name: floor for rule in rules for name, floor in rule.floors.items()}
-    return Probe(exact, resampled, floors, widening_of(predictions))
+    return Resampled(exact, resampled, floors, widening_of(predictions))

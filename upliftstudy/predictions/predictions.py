@@ -1,4 +1,4 @@
-"""People, their roles and each model's scores: what `run` makes, and `score`, `compare` and claims read."""
+"""One holdout of any number of arms: what `run` makes, and `score`, `compare`, `allocate` and claims read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -43,12 +43,53 @@ class Wording:
     cluster: str | None = None
     minimized: bool = False
     flipped: bool = False
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
+    """Each model's columns of scores, one for each treated arm."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    observed: Floats
+    expected: Floats | None = None
+    """Its outcome models, as people × arms with the control first."""
+
+
+@dataclass(frozen=True)
+class SeveralArms:
+    """What a `Sample` cannot hold, where treated arms are kept apart. Arrays by arm have the control first."""
+
+    arm: Indices
+    chances: Floats | None = None
+    expected: Floats | None = None
+
+
+@dataclass(frozen=True)
+class OtherColumns:
+    """What a decision reads beside the outcome."""
+
+    guardrails: Mapping[str, Outcome] = field(default_factory=dict)
+    costs: Floats | None = None
+    """People × treated arms, if any cost is a column."""
+    values: Floats | None = None
+    """What one unit of each person's outcome is worth, if that is a column."""
+
+    @property
+    def columns(self) -> list[Any]:
+        return _columns_of(self.costs, self.values, *(outcome.observed for outcome in self.guardrails.values()))
+
+    def take(self, rows: Indices) -> "OtherColumns":
+        guardrails = {name: _taken(outcome, rows) for name, outcome in self.guardrails.items()}
+        return replace(_taken(self, rows), guardrails=guardrails)
 
 
 @dataclass(frozen=True)
 class Predictions:
+    """Two arms are a case of K arms: `arm`, `chances` and `outcome` serve both."""
+
     scores: Mapping[str, Floats]
+    """Each model's: one a person, or people × treated arms if there are `several`."""
     sample: Sample
+    """Any treated arm against the control."""
     ties: Ties = "average"
     clusters: Indices | None = None
     """Each row's cluster, numbered from 0."""
@@ -63,6 +104,43 @@ class Predictions:
     notes: list[str] = field(default_factory=list)
     population: int | None = None
     """In one fold, how many units all the folds hold."""
+    several: SeveralArms | None = None
+    other: OtherColumns = field(default_factory=OtherColumns)
+
+    @cached_property
+    def arm(self) -> Indices:
+        """0 for the control, and k for the k-th treated arm."""
+        return self.several.arm if self.several else self.sample.treated.astype(np.intp)
+
+    @property
+    def arm_names(self) -> list[str]:
+        """With the control first. Treated arms that are pooled share one name."""
+        control, *treated = self.labels.arms
+        return [control, *(treated if self.several else [" or ".join(treated)])]
+
+    @property
+    def chances(self) -> Floats | None:
+        """People × arms, if they were given or fitted."""
+        if self.several or (treated := self.sample.propensity) is None:
+            return self.several.chances if self.several else None
+        return np.column_stack([1 - treated, treated])
+
+    @property
+    def outcome(self) -> Outcome:
+        sample = self.sample
+        if self.several or sample.mu0 is None or sample.mu1 is None:
+            return Outcome(sample.outcome, self.several.expected if self.several else None)
+        return Outcome(sample.outcome, np.column_stack([sample.mu0, sample.mu1]))
+
+    def with_models(self, chances: Floats | None, expected: Floats | None) -> "Predictions":
+        """With those of the propensities and the outcome models that are not None, each as people × arms."""
+        if self.several:
+            given: dict[str, Any] = {"chances": chances, "expected": expected}
+            return replace(self, several=replace(self.several, **{k: v for k, v in given.items() if v is not None}))
+        sample = self.sample if chances is None else replace(self.sample, propensity=chances[:, 1].copy())
+        if expected is not None:
+            sample = replace(sample, mu0=expected[:, 0].copy(), mu1=expected[:, 1].copy())
+        return replace(self, sample=sample)
 
     @cached_property
     def unit_of_row(self) -> Indices:
@@ -107,6 +185,8 @@ class Predictions:
             folds=_renumbered(self.folds, rows),
             keys=None if self.keys is None else self.keys[rows],
             features=None if self.features is None else self.features[rows],
+            several=self.several and _taken(self.several, rows),
+            other=self.other.take(rows),
         )
 
     def loaded(self) -> "Predictions":
@@ -137,13 +217,28 @@ class Predictions:
         whole = self.loaded()
         if self.ties == "order":
             return whole
-        return whole.take(
-            canonical_order([*(whole.scores[name] for name in sorted(self.scores)), *self.people_columns])
-        ).loaded()
+        return whole.take(canonical_order([*whole.score_columns, *self.people_columns])).loaded()
+
+    @property
+    def score_columns(self) -> list[Any]:
+        return _columns_of(*(self.scores[name] for name in sorted(self.scores)))
 
     @property
     def people_columns(self) -> list[Any]:
-        return [column for column in (self.clusters, *self.sample.columns.values(), self.folds) if column is not None]
+        """All that is known of each row, apart from its scores."""
+        observed = list(self.sample.columns.values())
+        if several := self.several:
+            observed[:2] = [several.arm, self.sample.outcome, several.chances, several.expected]
+        return [*_columns_of(self.clusters, *observed, self.folds), *self.other.columns]
+
+
+def _columns_of(*arrays: Any) -> list[Any]:
+    return [column for array in arrays if array is not None for column in np.atleast_2d(array.T)]
+
+
+def _taken(arrays: Any, rows: Indices) -> Any:
+    """A dataclass with those rows of each of its arrays."""
+    return replace(arrays, **{name: held[rows] for name, held in vars(arrays).items() if isinstance(held, np.ndarray)})
 
 
 def canonical_order(columns: Sequence[Any]) -> Indices:

@@ -1,19 +1,30 @@
 """From a table and the roles of its columns to predictions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from upliftstudy.errors import InputError, counted, listing
-from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
+from upliftstudy.metrics.sample import Flags, Indices
 from upliftstudy.predictions import stored
+from upliftstudy.predictions.by_arm import columns_by_arm, read_prices, read_scores, require_each_arm, with_arms_apart
 from upliftstudy.predictions.diagnostics import poor_outcome_models, refuse_outcome_as_prediction, repeated_people
 from upliftstudy.predictions.features import read_features, refuse_copies
 from upliftstudy.predictions.patterns import expanded
-from upliftstudy.predictions.predictions import Lazy, Predictions, Wording, describe, rows_by_group
+from upliftstudy.predictions.predictions import (
+    Lazy,
+    OtherColumns,
+    Outcome,
+    Predictions,
+    Wording,
+    describe,
+    rows_by_group,
+)
+from upliftstudy.spec.allocation import Allocating
 from upliftstudy.spec.roles import Roles, sample_roles
 from upliftstudy.tables.people import People, read_arms, read_sample
 from upliftstudy.tables.table import Table, as_labels
@@ -22,82 +33,131 @@ MAX_MODELS = 100
 MAX_FOLDS = 1000
 
 
+@dataclass(frozen=True)
+class OtherRoles:
+    """What a decision reads beside the outcome. A price is a number or a column."""
+
+    guardrails: Sequence[str] = ()
+    costs: Sequence[float | str] = ()
+    value: float | str | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (*self.guardrails, *self.costs, self.value) if isinstance(name, str)]
+
+
 def read_predictions(
     table: Table,
-    roles: Roles,
+    given: Roles | Allocating,
     cluster: str | None = None,
     by: Sequence[str] = (),
     within: Flags | None = None,
     paired: bool = True,
+    other: OtherRoles | None = None,
 ) -> Predictions:
-    """If the models need not be `paired`, those of a long file stay long, with their names as the last key."""
+    """With `Roles` any treated arms are pooled, and with `Allocating` they are kept apart.
+
+    If the models need not be `paired`, those of a long file stay long, with their names as the last key.
+    """
+    roles, by_arm = (given, None) if isinstance(given, Roles) else (given.pooled_roles(), given)
     notes, by, folds = list(table.notes), list(dict.fromkeys(by)), [roles.fold] if roles.fold else []
-    exported = stored.is_stored(table)
+    exported, other = stored.is_stored(table), other or OtherRoles(costs=by_arm.cost if by_arm else ())
+    if exported and by_arm:
+        raise InputError(
+            f"{table.name} holds exported predictions, which list each person once for each model and repeat. "
+            "`compare` reads those. `allocate` needs a row for each person, and a column for each score."
+        )
     if exported:
         roles = stored.with_recorded_roles(table, roles, notes)
         within, by = _exported_rows(table, within, by, paired, notes)
         cluster = cluster or table.find(stored.CLUSTER) or table.find(stored.PERSON)
         folds = folds or list(filter(table.find, (stored.INSTANCE, *stored.FOLD)))
-    elif paired:
+    elif paired and not by_arm:
         notes += stored.cautions_without_roles(table, roles, cluster)
-    treatment, outcome, scores, features = _named_columns(table, roles, [cluster, *by], notes)
+    treatment, outcome = _required_roles(table, roles)
     assigned = read_arms(table, treatment, roles, within, roles.weight)
+    if by_arm:
+        require_each_arm(assigned, by_arm)
+    models, features = _named_columns(table, roles, by_arm, assigned.labels[1:], [cluster, *other.columns], by, notes)
     people, sample = assigned.people, read_sample(assigned, treatment, outcome, roles)
-    notes += [*assigned.notes, *_pooling_notes(people, assigned.labels, [cluster, *folds, *by])]
+    notes += [*assigned.notes, *(() if by_arm else _pooling_notes(people, assigned.labels, [cluster, *folds, *by]))]
     if paired:
-        refuse_outcome_as_prediction(table, [*scores, roles.mu0, roles.mu1, roles.adjust], outcome)
+        predicted = [*chain(*models.values()), given.mu0, *(by_arm.mu1 if by_arm else [roles.mu1]), roles.adjust]
+        refuse_outcome_as_prediction(table, predicted, outcome)
         notes += [] if cluster or roles.model else repeated_people(people)
-    if sample.mu0 is not None and sample.mu1 is not None:
-        notes += poor_outcome_models(sample.outcome, np.where(sample.treated, sample.mu1, sample.mu0))
     keys = [plain_keys(people.keys(name)).alias(name) for name in by]
-    sign = -1 if roles.flip_scores else 1
     predictions = Predictions(
-        Lazy(scores, people.numbers if sign > 0 else lambda name: 0 - people.numbers(name)),
-        _turned_round(sample) if roles.minimize else sample,
+        Lazy(list(models), lambda name: read_scores(people, models[name], roles.flip_scores)),
+        sample,
         roles.ties,
         people.groups(cluster) if cluster else None,
-        read_folds(people, folds, assigned.arm > 0, treatment) if folds else None,
+        read_folds(people, folds, assigned.arm if by_arm else sample.treated, treatment) if folds else None,
         pl.DataFrame(keys) if keys else None,
         read_features(people, features, treatment, outcome, roles.categorical) if features else None,
-        labels=Wording(treatment, outcome, assigned.labels, cluster, roles.minimize, roles.flip_scores),
+        labels=Wording(treatment, outcome, assigned.labels, cluster, roles.minimize, roles.flip_scores, models),
         notes=notes,
+        other=_other_columns(people, other, treatment, outcome),
     )
+    if by_arm:
+        predictions = with_arms_apart(predictions, assigned, by_arm)
+    if (expected := predictions.outcome.expected) is not None:
+        notes += poor_outcome_models(sample.outcome, expected[np.arange(len(sample)), predictions.arm])
     if predictions.features is not None:
-        refuse_copies(predictions.features, {"treatment": sample.treated, "outcome": sample.outcome})
+        refuse_copies(predictions.features, {"treatment": predictions.arm, "outcome": sample.outcome})
+    predictions = _turned_round(predictions) if roles.minimize else predictions
     if not roles.model:
         return predictions
-    models = as_labels(people.keys(roles.model)).alias("model")
+    names = as_labels(people.keys(roles.model)).alias("model")
     if paired or features:  # Nuisances are fitted on each person once.
         return _widened(
-            predictions, models, people.groups(stored.PERSON) if exported and table.find(stored.PERSON) else None
+            predictions, names, people.groups(stored.PERSON) if exported and table.find(stored.PERSON) else None
         )
-    return replace(predictions, keys=pl.DataFrame([*keys, models]))
+    return replace(predictions, keys=pl.DataFrame([*keys, names]))
 
 
-def _named_columns(
-    table: Table, roles: Roles, others: list[str | None], notes: list[str]
-) -> tuple[str, str, list[str], list[str]]:
-    """The treatment, outcome, scores and features, with patterns expanded."""
+def _required_roles(table: Table, roles: Roles) -> tuple[str, str]:
     needed = {"--treatment": roles.treatment, "--outcome": roles.outcome, "--score": roles.scores}
     if absent := [flag for flag, given in needed.items() if not given]:
         raise InputError(
             f"{table.name} records no roles, so give {' and '.join(absent)}. It has {listing(table.columns)}."
         )
-    taken = [
-        roles.treatment,
-        roles.outcome,
-        roles.fold,
-        roles.model,
-        *(getattr(roles, name) for name in sample_roles()),
-    ]
-    scores = expanded(table, roles.scores, [*taken, *others, *roles.covariates], notes)
-    if roles.model and len(scores) > 1:
+    return str(roles.treatment), str(roles.outcome)
+
+
+def _named_columns(
+    table: Table,
+    roles: Roles,
+    by_arm: Allocating | None,
+    arms: list[str],
+    others: list[str | None],
+    by: list[str],
+    notes: list[str],
+) -> tuple[dict[str, list[str]], list[str]]:
+    """Each model's columns, and the features, with patterns expanded."""
+    taken = [roles.treatment, roles.outcome, roles.fold, roles.model, *others]
+    taken += [getattr(roles, name) for name in sample_roles()]
+    taken += [by_arm.mu0, *by_arm.mu1, *by_arm.propensity] if by_arm else []
+    if by_arm:
+        models = columns_by_arm(table, by_arm, arms, [*taken, *by, *roles.covariates], notes)
+    else:
+        models = {name: [name] for name in expanded(table, roles.scores, [*taken, *by, *roles.covariates], notes)}
+    if roles.model and len(models) > 1:
         raise InputError("with --model, whose column names the models, give exactly one --score column.")
-    return (
-        str(roles.treatment),
-        str(roles.outcome),
-        scores,
-        expanded(table, roles.covariates, [*taken, others[0], *scores], notes),
+    return models, expanded(table, roles.covariates, [*taken, *chain(*models.values())], notes)
+
+
+def _other_columns(people: People, other: OtherRoles, treatment: str, outcome: str) -> OtherColumns:
+    find = people.table.find
+    for name in other.columns:
+        for role, column in (("outcome", outcome), ("treatment", treatment)):
+            if find(name) == find(column):
+                kind = "guardrail" if name in other.guardrails else "price"
+                raise InputError(f'"{name}" is the {role}, so it cannot be a {kind} too. Name another column.')
+    personal = any(isinstance(cost, str) for cost in other.costs)
+    return OtherColumns(
+        {name: Outcome(people.outcomes(name)) for name in other.guardrails},
+        np.column_stack([read_prices(people, cost) for cost in other.costs]) if personal else None,
+        read_prices(people, other.value, "value") if isinstance(other.value, str) else None,
     )
 
 
@@ -169,19 +229,18 @@ def plain_keys(keys: pl.Series) -> pl.Series:
     return whole if whole.cast(pl.String).equals(labels) else labels
 
 
-def minimized(values: Floats, binary: bool) -> Floats:
-    """An outcome, or a prediction of it, turned so that more is better."""
-    return int(binary) - values
-
-
-def _turned_round(sample: Sample) -> Sample:
+def _turned_round(predictions: Predictions) -> Predictions:
+    """With the outcome, and all that predicts it, turned so that more is better."""
+    sample, several = predictions.sample, predictions.several
     holds = {"outcome": "outcomes"} | {name: role.holds for name, role in sample_roles().items()}
     turned: dict[str, Any] = {
-        name: minimized(column, sample.binary and holds[name] == "outcomes")
+        name: int(sample.binary and holds[name] == "outcomes") - column
         for name, column in sample.columns.items()
         if holds.get(name) in ("outcomes", "effects")
     }
-    return replace(sample, **turned)
+    if several and several.expected is not None:
+        several = replace(several, expected=int(sample.binary) - several.expected)
+    return replace(predictions, sample=replace(sample, **turned), several=several)
 
 
 def refuse_many_models(count: int) -> None:
@@ -208,4 +267,5 @@ def _widened(long: Predictions, models: pl.Series, persons: Indices | None) -> P
                 f'models "{first}" and "{name}" do not list the same people in the same order, so they cannot be '
                 "paired. Sort the file by model and person, or give each model a column."
             )
-    return replace(long.take(rows[first]), scores={name: score[own] for name, own in rows.items()}, notes=notes)
+    scores, labels = {name: score[own] for name, own in rows.items()}, {name: [name] for name in rows}
+    return replace(long.take(rows[first]), scores=scores, notes=notes, labels=replace(long.labels, columns=labels))

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, ValidationError, field_validator, m
 
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.spec.base import Name, Names, Number, as_list
-from upliftstudy.spec.roles import HoldoutData, NameOrNumber, TrialColumns, is_pattern
+from upliftstudy.spec.roles import HoldoutData, NameOrNumber, Roles, TrialColumns, is_pattern
 
 UNTARGETED, ONLY, EVERYONE = "untargeted", "only:", "everyone:"
 MAX_ARMS = 100
@@ -84,6 +84,11 @@ class Allocating(Prices):
         if not self.budget and not self.value:
             raise ValueError("give a budget (the mean cost a person), or the value of one unit of the outcome, or both")
         return self
+
+    def pooled_roles(self) -> Roles:
+        """What is read the same way whether or not the arms are kept apart."""
+        shared = {name: getattr(self, name) for name in TrialColumns.model_fields if name != "mu0"}
+        return Roles(**shared, scores=list(self.scores))
 
     def require_each(self, name: str, given: list[Any]) -> None:
         if not self.treated and len(given) > 1:

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import eye, kron, vstack
 
-from upliftstudy.holdout.allocation import trial
-from upliftstudy.predictions.predictions import Wording
+from upliftstudy.holdout.policy import trial
+from upliftstudy.metrics.sample import Sample
+from upliftstudy.predictions.predictions import OtherColumns, Predictions, SeveralArms, Wording
 
 
 def linear_program(scores, costs, budget, mass=None):
@@ -28,5 +29,8 @@ def effects(arm, outcome, weight=None):
 
 def trial_of(arm, outcome, costs, weight=None, unit=None, fold=None):
     """The product's own trial, from arrays."""
-    labels = Wording(arms=["none", *"abcdefghij"[: arm.max()]])
-    return trial.trial_of(trial.Observed(arm, outcome, np.asarray(costs, float), weight, unit, fold), labels, [])
+    labels, costs = Wording(arms=["none", *"abcdefghij"[: arm.max()]]), np.asarray(costs, float)
+    other = OtherColumns(costs=costs if costs.ndim > 1 else None)
+    sample = Sample(arm > 0, outcome, weight=weight)
+    holdout = Predictions({}, sample, clusters=unit, folds=fold, labels=labels, several=SeveralArms(arm), other=other)
+    return trial.trial_of(holdout, costs, [])

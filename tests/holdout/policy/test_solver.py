@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.holdout.policy.oracles import linear_program, trial_of
-from upliftstudy.holdout.allocation.allocating import allocate_models
-from upliftstudy.holdout.allocation.path import Path
 from upliftstudy.holdout.draws import draws
+from upliftstudy.holdout.policy.allocating import allocate_models
+from upliftstudy.holdout.policy.path import Path
 from upliftstudy.inference.interval import Settings
 
 SETTINGS = Settings("bootstrap", replicates=200)

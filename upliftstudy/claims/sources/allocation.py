@@ -7,9 +7,9 @@ from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.kinds.base import PerInstance
 from upliftstudy.claims.sources.people import Measurement, OnPeople
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.allocation.panel import Panel
-from upliftstudy.holdout.allocation.policies import Appraiser, check_replicates
-from upliftstudy.holdout.allocation.reading import ScoredTrial, read_holdout
+from upliftstudy.holdout.policy.panel import Panel
+from upliftstudy.holdout.policy.policies import Appraiser, check_replicates
+from upliftstudy.holdout.policy.reading import ScoredTrial, read_holdout
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.sample import Flags
 from upliftstudy.spec.allocation import EVERYONE, ONLY, UNTARGETED

@@ -10,9 +10,9 @@ from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.kinds.base import PerInstance
 from upliftstudy.claims.sources.people import Measurement, OnPeople
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.cautions import holdout_warnings
-from upliftstudy.holdout.probes import metric_probe, resampled_columns
-from upliftstudy.holdout.resampling import resample
+from upliftstudy.holdout.bootstrap import resample
+from upliftstudy.holdout.diagnostics import holdout_warnings
+from upliftstudy.holdout.ranking.resampled_metrics import resampled_columns, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import Column, checked_percents, find_column
 from upliftstudy.metrics.sample import Flags, Sample
@@ -82,7 +82,7 @@ class OnHoldout(OnPeople[Predictions]):
         statistic, column = row.claim.statistic, _metric(row, holdout.sample)
         assert isinstance(statistic, PerInstance)
         models, weights = zip(*statistic.model_weights(), strict=True)
-        probe = metric_probe(holdout, models, [column])
+        probe = resampled_metrics(holdout, models, [column])
         tally = resample(holdout, [probe], settings.replicates, settings.seed)[column.name]
         if statistic.directed and column.metric.better is None:
             raise InputError(f"neither more nor less of {column.name} is better, so claim each model's mean instead.")

@@ -9,10 +9,10 @@ from rich.text import Text
 
 from upliftstudy.claims.findings import RESULT_VERSION
 from upliftstudy.errors import counted
-from upliftstudy.holdout.allocation.allocating import Allocated, Figures, Outcome
-from upliftstudy.holdout.allocation.applying import Applied
-from upliftstudy.holdout.allocation.policies import Budget
-from upliftstudy.holdout.allocation.verdict import Option, Verdict
+from upliftstudy.holdout.policy.allocating import Allocated, Figures, Outcome
+from upliftstudy.holdout.policy.applying import Applied
+from upliftstudy.holdout.policy.policies import Budget
+from upliftstudy.holdout.policy.verdict import Option, Verdict
 from upliftstudy.inference.interval import Estimate
 from upliftstudy.report.common.numbers import with_interval
 from upliftstudy.report.common.text import columns, paragraph

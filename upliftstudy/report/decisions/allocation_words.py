@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from upliftstudy.errors import counted
-from upliftstudy.holdout.allocation.allocating import Allocated
-from upliftstudy.holdout.allocation.policies import Budget
-from upliftstudy.holdout.allocation.verdict import Plan, Verdict
 from upliftstudy.holdout.goals import above_zero
+from upliftstudy.holdout.policy.allocating import Allocated
+from upliftstudy.holdout.policy.policies import Budget
+from upliftstudy.holdout.policy.verdict import Plan, Verdict
 from upliftstudy.inference.interval import Estimate
 from upliftstudy.report.common.numbers import with_interval
 from upliftstudy.report.decisions.decision_summary import (

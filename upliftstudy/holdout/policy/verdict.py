@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftstudy.holdout.allocation.panel import Measured, Panel
-from upliftstudy.holdout.allocation.policies import Budget, Policy
-from upliftstudy.holdout.allocation.trial import Trial
 from upliftstudy.holdout.goals import Action
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.policy.panel import Measured, Panel
+from upliftstudy.holdout.policy.policies import Budget, Policy
+from upliftstudy.holdout.policy.trial import Trial
 from upliftstudy.holdout.selection import contenders, joint_critical
-from upliftstudy.holdout.tally import Tally
 from upliftstudy.inference.interval import Estimate, Settings
 
 Option = tuple[str, Budget]
@@ -71,9 +71,9 @@ class Judge:
         self._model_critical = self._critical(self._worths[: len(models)])
         self._arm_critical = self._critical(self._worths[len(models) :])
 
-    def _tally(self, measures: Sequence[Measured]) -> Tally:
+    def _tally(self, measures: Sequence[Measured]) -> BootstrapMoments:
         units = max(min(self._trial.units_in_arm), 2)
-        tally = Tally(np.array([one.value for one in measures]), units, self._trial.degrees)
+        tally = BootstrapMoments(np.array([one.value for one in measures]), units, self._trial.degrees)
         tally.add(np.transpose([one.deviations * (one.error / (one.deviations.std(ddof=1) or 1)) for one in measures]))
         return tally
 

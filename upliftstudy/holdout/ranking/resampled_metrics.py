@@ -7,11 +7,11 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from upliftstudy.holdout.blocks import ResampledCurves, RowMeans, around_ties, block_of_row
+from upliftstudy.holdout.bootstrap import Resampled, Vectors, widening_of
 from upliftstudy.holdout.draws import Counts
 from upliftstudy.holdout.floors import ArmNoise, Floor
-from upliftstudy.holdout.resampling import Probe, Vectors, widening_of
-from upliftstudy.holdout.tally import Kept
+from upliftstudy.holdout.moments import Kept
+from upliftstudy.holdout.ranking.binned_curves import ResampledCurves, RowMeans, around_ties, block_of_row
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
 from upliftstudy.metrics.catalog import Column, CurveMetric, ScoreMetric, column_of, columns_for
 from upliftstudy.metrics.curve import Curve
@@ -38,17 +38,17 @@ def resampled_columns(sample: Sample, percents: Sequence[float]) -> list[Column]
     return [one for one in columns_for(sample, percents) if isinstance(one.metric, CurveMetric) or one.metric.resampled]
 
 
-def metric_probe(
+def resampled_metrics(
     predictions: Predictions,
     models: Sequence[str],
     columns: Sequence[Column],
     plots: Callable[[str, Evaluation], Reading] | None = None,
-) -> Probe:
+) -> Resampled:
     """Each metric and its lead over chance, across the models and averaged over any folds."""
     parts = [_Part(part, models, columns, plots) for part in predictions.parts]
     keeps: dict[Hashable, Kept] = {lead_of(column.name): "covariance" for column in columns}
     keeps |= dict.fromkeys(parts[0].plotted, "errors")
-    return Probe(
+    return Resampled(
         _by_name(_mean, [part.exact for part in parts]),
         lambda counts: _by_name(_mean, [part.resampled(counts) for part in parts]),
         _by_name(Floor.of_mean, [part.floors for part in parts]),
@@ -57,12 +57,12 @@ def metric_probe(
     )
 
 
-def average_effect_probe(predictions: Predictions) -> Probe:
+def resampled_average_effect(predictions: Predictions) -> Resampled:
     """The uplift of treating everyone, which no score enters."""
     everyone = replace(predictions, scores={"": np.zeros(len(predictions.sample))}, ties="average", folds=None)
     column = column_of("uplift_at_P", predictions.adjustment)
-    probe = metric_probe(everyone, [""], [column])
-    return Probe(
+    probe = resampled_metrics(everyone, [""], [column])
+    return Resampled(
         {AVERAGE_EFFECT: probe.exact[column.name]},
         lambda counts: {AVERAGE_EFFECT: probe.resampled(counts)[column.name]},
         {AVERAGE_EFFECT: probe.floors[column.name]},

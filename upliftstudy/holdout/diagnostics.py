@@ -6,9 +6,9 @@ import numpy as np
 
 from upliftstudy.errors import counted, listing
 from upliftstudy.holdout.goals import RankingGoal, Terms, above_zero, below_zero
-from upliftstudy.holdout.probes import lead_of
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.holdout.selection import shared
-from upliftstudy.holdout.tally import Tally
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.cautions import few_heavy_rows
 from upliftstudy.metrics.sample import Flags, Floats, Indices, is_binary
@@ -61,7 +61,9 @@ def weight_warnings(weight: Floats | None, arms: dict[str, Flags]) -> Iterator[s
             )
 
 
-def model_warnings(predictions: Predictions, tallies: dict[Hashable, Tally], settings: Settings) -> Iterator[str]:
+def model_warnings(
+    predictions: Predictions, tallies: dict[Hashable, BootstrapMoments], settings: Settings
+) -> Iterator[str]:
     models = list(predictions.scores)
 
     def leads_in(metric: str, settings: Settings) -> list[Estimate]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftstudy.holdout.allocation.policies import Policy
-from upliftstudy.holdout.allocation.trial import Trial
+from upliftstudy.holdout.policy.policies import Policy
+from upliftstudy.holdout.policy.trial import Trial
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Estimate
 

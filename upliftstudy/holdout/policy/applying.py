@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from upliftstudy.errors import InputError, counted, suggestion
-from upliftstudy.holdout.allocation.allocating import Allocated
-from upliftstudy.holdout.allocation.assigning import assign
-from upliftstudy.holdout.allocation.columns import read_costs, read_scores
+from upliftstudy.holdout.policy.allocating import Allocated
+from upliftstudy.holdout.policy.assigning import assign
+from upliftstudy.predictions.by_arm import read_prices, read_scores
 from upliftstudy.spec.allocation import Allocating
 from upliftstudy.tables.people import People
 from upliftstudy.tables.reading import PARQUET
@@ -63,7 +63,7 @@ def apply_policy(
         raise InputError(f'no model "{model}" to deploy. {suggestion(model, columns)}')
     people = People(table, None)
     offers = (
-        (read_scores(people, column, given.flip_scores), read_costs(people, cost))
+        (read_scores(people, [column], given.flip_scores), read_prices(people, cost))
         for column, cost in zip(columns[model], given.cost, strict=True)
     )
     choice = assign(table.height, offers, found.margins[model, budget])

@@ -9,8 +9,8 @@ import numpy as np
 from upliftstudy.errors import InputError
 from upliftstudy.holdout.draws import Counts, draws
 from upliftstudy.holdout.floors import Floor
-from upliftstudy.holdout.tally import Kept
-from upliftstudy.holdout.tally import Tally as Tally
+from upliftstudy.holdout.moments import BootstrapMoments as BootstrapMoments
+from upliftstudy.holdout.moments import Kept
 from upliftstudy.inference.interval import MIN_UNITS
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.predictions.predictions import Predictions
@@ -25,7 +25,7 @@ LEFT_OUT_GROUPS = 10
 
 
 @dataclass(frozen=True)
-class Probe:
+class Resampled:
     """Named vectors, such as a metric of each model: their exact values, and their values on resamples."""
 
     exact: Vectors
@@ -46,16 +46,18 @@ def widening_of(predictions: Predictions) -> float:
     return OUT_OF_FOLD if len(predictions.parts) > 1 else 1
 
 
-def observe(probes: Sequence[Probe], counts: Counts) -> Vectors:
+def observe(probes: Sequence[Resampled], counts: Counts) -> Vectors:
     with np.errstate(divide="ignore", invalid="ignore"):
         return {name: values for probe in probes for name, values in probe.resampled(counts).items()}
 
 
-def resample(predictions: Predictions, probes: Sequence[Probe], replicates: int, seed: int) -> dict[Hashable, Tally]:
+def resample(
+    predictions: Predictions, probes: Sequence[Resampled], replicates: int, seed: int
+) -> dict[Hashable, BootstrapMoments]:
     """Every probe sees the same draws, so all differences are paired."""
     units = predictions.units
     tallies = {
-        name: Tally(
+        name: BootstrapMoments(
             exact, units, predictions.degrees, probe.floors.get(name), probe.widening, probe.keeps.get(name, "wins")
         )
         for probe in probes
@@ -79,7 +81,7 @@ def dealt(units: int, groups: int) -> np.typing.NDArray[np.int32]:
     return (np.random.default_rng(0).permutation(units) % groups).astype(np.int32)
 
 
-def left_out(predictions: Predictions, probes: Sequence[Probe]) -> Vectors:
+def left_out(predictions: Predictions, probes: Sequence[Resampled]) -> Vectors:
     """The vectors without each of a few groups of units in turn."""
     groups = min(LEFT_OUT_GROUPS, predictions.units)
     return observe(probes, Counts(1 - np.eye(groups), dealt(predictions.units, groups)))

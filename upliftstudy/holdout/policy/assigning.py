@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from upliftstudy.holdout.allocation.hull import Arms, tied_range
-from upliftstudy.holdout.allocation.path import Margin
+from upliftstudy.holdout.policy.hull import Arms, tied_range
+from upliftstudy.holdout.policy.path import Margin
 from upliftstudy.inference.arrays import Floats, Indices
 
 ROWS_AT_ONCE = 200_000

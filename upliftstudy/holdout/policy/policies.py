@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from upliftstudy.errors import InputError
-from upliftstudy.holdout.allocation.path import Margin, Path, Stop
-from upliftstudy.holdout.allocation.trial import Participants, Trial
 from upliftstudy.holdout.draws import MOST_UNGROUPED, Counts, draws
+from upliftstudy.holdout.policy.path import Margin, Path, Stop
+from upliftstudy.holdout.policy.trial import Participants, Trial
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Settings
 from upliftstudy.spec.allocation import EVERYONE, ONLY, UNTARGETED

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftstudy.holdout.probes import Reading
-from upliftstudy.holdout.tally import Tally
+from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.ranking.resampled_metrics import Reading
 from upliftstudy.metrics.curve import Curve
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Floats
@@ -60,7 +60,7 @@ class Drawings:
 
         return read
 
-    def lines(self, tallies: dict[Hashable, Tally], critical: float) -> dict[str, dict[str, Line]]:
+    def lines(self, tallies: dict[Hashable, BootstrapMoments], critical: float) -> dict[str, dict[str, Line]]:
         """By kind of plot, then by model."""
         lines: dict[str, dict[str, Line]] = defaultdict(dict)
         for name, folds in self._folds.items():

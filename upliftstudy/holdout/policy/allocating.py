@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 
 from upliftstudy.errors import InputError
-from upliftstudy.holdout.allocation.panel import Measured, Panel, standard_errors
-from upliftstudy.holdout.allocation.path import Margin
-from upliftstudy.holdout.allocation.policies import Appraiser, Budget, Policy, Trace
-from upliftstudy.holdout.allocation.trial import Trial
-from upliftstudy.holdout.allocation.verdict import Judge, Option, Verdict
 from upliftstudy.holdout.goals import above_zero
+from upliftstudy.holdout.policy.panel import Measured, Panel, standard_errors
+from upliftstudy.holdout.policy.path import Margin
+from upliftstudy.holdout.policy.policies import Appraiser, Budget, Policy, Trace
+from upliftstudy.holdout.policy.trial import Trial
+from upliftstudy.holdout.policy.verdict import Judge, Option, Verdict
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.predictions.nuisances import Fitted

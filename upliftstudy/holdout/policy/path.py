@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from upliftstudy.holdout.allocation.hull import best_first, rounded
-from upliftstudy.holdout.allocation.trial import Participants
 from upliftstudy.holdout.draws import Counts
+from upliftstudy.holdout.policy.hull import best_first, rounded
+from upliftstudy.holdout.policy.trial import Participants
 from upliftstudy.inference.arrays import Floats, Indices
 
 MARGIN = (0.8, 1.25)

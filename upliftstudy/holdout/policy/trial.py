@@ -1,47 +1,17 @@
 """A holdout with any number of arms, reduced to what values a policy."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from upliftstudy.holdout.resampling import OUT_OF_FOLD
+from upliftstudy.holdout.bootstrap import OUT_OF_FOLD
 from upliftstudy.inference.arrays import Floats, Indices
 from upliftstudy.metrics.cautions import degrees_of_freedom
 from upliftstudy.metrics.robust import arm_score
 from upliftstudy.predictions.nuisances import Fitted
-from upliftstudy.predictions.predictions import Wording, rows_by_group
-
-
-@dataclass(frozen=True)
-class Observed:
-    """The rows as they were read, with more of the outcome being better."""
-
-    arm: Indices
-    outcome: Floats
-    costs: Floats
-    """One for each treated arm, or people × treated arms."""
-    weight: Floats | None = None
-    clusters: Indices | None = None
-    folds: Indices | None = None
-    expected: Floats | None = None
-    """People × arms, control first, as are the chances."""
-    chances: Floats | None = None
-    fitted: Fitted | None = None
-
-    @property
-    def _by_row(self) -> dict[str, Any]:
-        names = ["clusters", "arm", "outcome", "chances", "expected", "weight", "folds"]
-        names += ["costs"] if self.costs.ndim > 1 else []
-        return {name: values for name in names if (values := getattr(self, name)) is not None}
-
-    @property
-    def columns(self) -> list[Any]:
-        return [column for values in self._by_row.values() for column in np.atleast_2d(values.T)]
-
-    def take(self, rows: Indices) -> "Observed":
-        return replace(self, **{name: values[rows] for name, values in self._by_row.items()})
+from upliftstudy.predictions.predictions import Predictions, Wording, rows_by_group
 
 
 @dataclass(frozen=True)
@@ -142,19 +112,21 @@ class Trial:
         return np.asarray(leverage * (typical[arm] - self.residual**2))
 
 
-def trial_of(observed: Observed, labels: Wording, warnings: list[str]) -> Trial:
+def trial_of(holdout: Predictions, costs: Sequence[float | str], warnings: list[str]) -> Trial:
     """Where there are no outcome models or chances, each fold's means and shares of the arms stand in."""
-    arm, outcome, size, width = observed.arm, observed.outcome, len(observed.arm), len(labels.arms)
-    weight = np.ones(size) if observed.weight is None else observed.weight
-    fold = np.zeros(size, np.intp) if observed.folds is None else observed.folds
+    labels, models, chances = holdout.labels, holdout.outcome.expected, holdout.chances
+    arm, outcome, size, width = holdout.arm, holdout.sample.outcome, len(holdout.sample), len(labels.arms)
+    weight = np.ones(size) if holdout.sample.weight is None else holdout.sample.weight
+    fold = np.zeros(size, np.intp) if holdout.folds is None else holdout.folds
     mass, sums = (np.bincount(fold * width + arm, values).reshape(-1, width) for values in (weight, weight * outcome))
     means, shares = sums / mass, mass / mass.sum(axis=1, keepdims=True)
     levels, residual, propensity = np.empty((size, width)), np.empty(size), np.empty(size)
     for one in range(width):
-        expected = means[fold, one] if observed.expected is None else observed.expected[:, one]
-        chance = shares[fold, one] if observed.chances is None else observed.chances[:, one]
+        expected = means[fold, one] if models is None else models[:, one]
+        chance = shares[fold, one] if chances is None else chances[:, one]
         levels[:, one] = arm_score(received := arm == one, outcome, expected, chance)
         residual[received], propensity[received] = (outcome - expected)[received], chance[received]
-    effects, unit = levels[:, 1:] - levels[:, :1], np.arange(size) if observed.clusters is None else observed.clusters
-    people = Participants(arm, effects, np.broadcast_to(observed.costs, effects.shape), weight, unit)
-    return Trial(labels, people, residual, propensity, observed.folds, observed.fitted, warnings)
+    effects, unit = levels[:, 1:] - levels[:, :1], np.arange(size) if holdout.clusters is None else holdout.clusters
+    prices = np.array(costs) if holdout.other.costs is None else holdout.other.costs
+    people = Participants(arm, effects, np.broadcast_to(prices, effects.shape), weight, unit)
+    return Trial(labels, people, residual, propensity, holdout.folds, holdout.fitted, warnings)

@@ -22,7 +22,7 @@ def _cross_products(first: Floats, second: Floats) -> Floats:
     return np.asarray(np.einsum("ri,rj->ij", first, second))
 
 
-class Tally:
+class BootstrapMoments:
     """The covariance of one vector's entries, and how often each was highest and lowest."""
 
     def __init__(

@@ -1,0 +1,1 @@
+"""The policy kernel: who gets which arm, along the hull of their costs, and what that brings."""
