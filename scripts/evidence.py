@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import upliftstudy
+from upliftstudy.spec.loading import load_spec
+from upliftstudy.tables.published import PREFIX, PUBLISHED, published_names
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -13,6 +15,12 @@ ROOT = Path(__file__).resolve().parent.parent
 def specs() -> list[Path]:
     found = (path.relative_to(ROOT) for path in (ROOT / "specs").rglob("*.yaml"))
     return sorted(found, key=lambda path: (len(path.parts), path.parent, path.stem))
+
+
+def lacks_tables(spec: Path) -> bool:
+    """Whether it names a published table of which this machine has no copy. Nothing here downloads one."""
+    patterns = [one for one in load_spec(ROOT / spec).spec.data.files if one.startswith(PREFIX)]
+    return not all(PUBLISHED[name].find() for pattern in patterns for name in published_names(pattern))
 
 
 @cache

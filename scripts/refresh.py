@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from scripts.evidence import ROOT, checked, specs
+from scripts.evidence import ROOT, checked, lacks_tables, specs
 from scripts.passages import SELECTORS, documents
 from upliftstudy.api.starter import TUNED_EXTRACT, TUNED_PARTS
 from upliftstudy.saving import writable, write_file
@@ -35,10 +35,16 @@ def tuned_extract() -> pl.DataFrame:
 
 def main() -> None:
     texts = documents()
-    for spec in specs():  # A faulty spec must stop this before anything is removed.
+    kept = [spec for spec in specs() if lacks_tables(spec)]
+    fresh = [spec for spec in specs() if spec not in kept]
+    for spec in fresh:  # A faulty spec must stop this before anything is removed.
         checked(spec)
-    shutil.rmtree(ROOT / "reports")
-    for spec in specs():
+    for spec in kept:
+        print(f"Kept the report of {spec}: its tables are not under UPLIFTSTUDY_DATA or in the cache.")
+    for folder in {file.parent for file in (ROOT / "reports").rglob("report.md")}:
+        if folder.relative_to(ROOT) not in map(report_folder, kept):
+            shutil.rmtree(folder)
+    for spec in fresh:
         write_report(spec, ROOT / report_folder(spec))
     for path, text in texts.items():
         write_file(writable(path, []), text)

@@ -10,7 +10,7 @@ import pytest
 
 import upliftstudy
 from scripts import refresh
-from scripts.evidence import claims_of
+from scripts.evidence import claims_of, lacks_tables
 from tests.helpers import ROOT, needs_data
 from upliftstudy.api.starter import TUNED_EXTRACT, write_example
 from upliftstudy.bench.manifest import study_hash
@@ -39,6 +39,8 @@ def assert_current(text, path):
 
 @pytest.mark.parametrize("spec", refresh.specs(), ids=str)
 def test_reports_are_current(spec, tmp_path, monkeypatch):
+    if lacks_tables(spec):
+        pytest.skip("its published tables are not under UPLIFTSTUDY_DATA or in the cache")
     monkeypatch.chdir(ROOT)
     folder, files = refresh.report_folder(spec), refresh.write_report(spec, tmp_path)
     assert {path.name for path in files} == {path.name for path in folder.iterdir()}

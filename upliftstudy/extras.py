@@ -6,7 +6,7 @@ from upliftstudy.errors import InputError
 
 _MODULES = {
     "fit": ("sklearn", "lightgbm"),
-    "bench": ("sklearn", "joblib", "cloudpickle", "pooch", "lightgbm", "xgboost", "econml"),
+    "bench": ("sklearn", "joblib", "cloudpickle", "lightgbm", "xgboost", "econml"),
     "cluster": ("distributed",),
 }
 

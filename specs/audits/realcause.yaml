@@ -4,7 +4,7 @@ description: >-
   The published results of github.com/bradyneal/realcause: 1,568 estimators on three data sets. The questions are
   ours. Estimators are ranked within a data set and a method, and the data set is the unit, so there are only three.
 data:
-  path: ../../studies/published/realcause/causal-predictive-analysis.csv
+  path: published:realcause
   columns:
     instance: [dataset, meta-estimator]
     model: [outcome_model, params_outcome_model, prop_score_model, params_prop_score_model]

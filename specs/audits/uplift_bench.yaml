@@ -5,7 +5,7 @@ description: >-
   three seeds each judge another 15% of the same sample. The questions are ours, not its author's. Each is asked of
   those two populations, with their splits as units, and of data sets like these, of which there are three.
 data:
-  path: ../../studies/published/yablochnikovds/*.csv
+  path: published:yablochnikovds
   columns: {instance: dataset, repeat: seed}
 claims:
   - id: qini-and-uplift-at-10

@@ -7,8 +7,12 @@ import pytest
 
 import upliftstudy
 from tests.helpers import ROOT
+from upliftstudy.tables.published import PUBLISHED
 
-PUBLISHED = ROOT / "studies/published"
+pytestmark = pytest.mark.skipif(
+    not all(file.find() for file in PUBLISHED.values()),
+    reason="the published tables are not under UPLIFTSTUDY_DATA or in the cache",
+)
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +28,15 @@ def test_each_has_an_estimate_and_only_a_lone_printed_number_lacks_an_interval(f
 
 
 def test_a_window_gives_what_a_script_would(found):
-    runs = pl.read_csv(PUBLISHED / "yablochnikovds/synthetic.csv")
+    runs = pl.read_csv(PUBLISHED["published:yablochnikovds/synthetic.csv"].fetch())
     crossed = pl.col("model").is_in(["r_learner", "dr_learner"])
     gap = runs.filter(crossed)["qini"].mean() - runs.filter(~crossed)["qini"].mean()
     assert found["cross-fitting-trails"]["estimate"] == pytest.approx(gap)
 
 
 def test_a_long_table_gives_what_a_script_would(found):
-    rows = pl.read_csv(PUBLISHED / "upliftbench/leaderboard.csv").filter(pl.col("dataset").str.starts_with("ihdp"))
+    rows = pl.read_csv(ROOT / "studies/published/upliftbench/leaderboard.csv").filter(
+        pl.col("dataset").str.starts_with("ihdp")
+    )
     means = rows.filter(metric="sqrt_pehe").group_by("model").agg(pl.col("value").mean())["value"].sort()
     assert found["t-lowest-error"]["estimate"] == pytest.approx(means[1] - means[0])

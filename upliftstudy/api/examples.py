@@ -1,15 +1,16 @@
-"""The tables and the spec that ship inside the package."""
+"""The tables and the spec that serve as examples."""
 
 from pathlib import Path
 
 import polars as pl
 
 from upliftstudy.errors import InputError, suggestion
+from upliftstudy.tables.published import PREFIX, PUBLISHED, published_names
 
 EXAMPLES = {
     "ihdp": "studies/ihdp/results.parquet",
     "jobs": "studies/jobs/results.parquet",
-    "yablochnikovds": "studies/published/yablochnikovds",
+    "yablochnikovds": "published:yablochnikovds",
 }
 
 
@@ -23,16 +24,15 @@ def load_example(name: str) -> pl.DataFrame:
     """A stored result table.
 
     "ihdp" and "jobs" are our own runs. "yablochnikovds" is the published results of
-    github.com/yablochnikovds/uplift-bench, under the MIT licence.
+    github.com/yablochnikovds/uplift-bench, under the MIT licence. Those are found under `UPLIFTSTUDY_DATA` or in the
+    cache, or else downloaded.
 
     >>> upliftstudy.load_example("ihdp")["instance"].n_unique()
     100
     """
     if name not in EXAMPLES:
         raise InputError(f'no example "{name}". {suggestion(name, EXAMPLES)}')
-    path = example_file(EXAMPLES[name])
-    if path.is_dir():
-        return pl.concat(
-            [pl.read_csv(file.read_bytes()) for file in sorted(path.glob("*.csv"))], how="diagonal_relaxed"
-        )
-    return pl.read_parquet(path, glob=False)
+    if EXAMPLES[name].startswith(PREFIX):
+        files = [PUBLISHED[one].fetch() for one in published_names(EXAMPLES[name])]
+        return pl.concat([pl.read_csv(file.read_bytes()) for file in files], how="diagonal_relaxed")
+    return pl.read_parquet(example_file(EXAMPLES[name]), glob=False)

@@ -22,15 +22,15 @@ _on_dask_worker = threading.local()
 
 
 @dataclass(frozen=True)
-class Task:
+class FoldTask:
     """The cells of one fold. They stay on one worker, where they share fits."""
 
     split: Split
     cells: list[Cell]
 
 
-def run_locally(tasks: Sequence[Task], budget: float | None, jobs: int) -> Arrivals:
-    waiting: queue.SimpleQueue[Task] = queue.SimpleQueue()
+def run_locally(tasks: Sequence[FoldTask], budget: float | None, jobs: int) -> Arrivals:
+    waiting: queue.SimpleQueue[FoldTask] = queue.SimpleQueue()
     finished: queue.SimpleQueue[tuple[Cell, CellResult] | Exception] = queue.SimpleQueue()
     for task in tasks:
         waiting.put(task)
@@ -60,7 +60,7 @@ def run_locally(tasks: Sequence[Task], budget: float | None, jobs: int) -> Arriv
             sandbox.close()
 
 
-def run_on_cluster(tasks: Sequence[Task], budget: float | None, address: str) -> Arrivals:
+def run_on_cluster(tasks: Sequence[FoldTask], budget: float | None, address: str) -> Arrivals:
     require_extra("cluster", "--scheduler")
     import distributed
 
@@ -71,7 +71,7 @@ def run_on_cluster(tasks: Sequence[Task], budget: float | None, address: str) ->
             f'no dask scheduler answers at {address} ({error}). Start one with "dask scheduler".'
         ) from error
     waiting, arrivals = iter(tasks), distributed.as_completed(loop=client.loop)
-    running: dict[Any, Task] = {}
+    running: dict[Any, FoldTask] = {}
 
     def top_up() -> None:
         # Only a few folds are in flight, so memory does not grow with the study.

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from upliftstudy.bench.cells import Cell, CellResult
 from upliftstudy.bench.estimators import Estimator
-from upliftstudy.bench.executors import Arrivals, Task
+from upliftstudy.bench.executors import Arrivals, FoldTask
 from upliftstudy.bench.nuisances import nuisance_estimators
 from upliftstudy.bench.protocol import Split
 from upliftstudy.bench.store import Store
@@ -15,7 +15,7 @@ from upliftstudy.progress import progress
 from upliftstudy.spec.study import Study
 
 CellResults: TypeAlias = dict[Split, dict[str, CellResult]]
-Executor: TypeAlias = Callable[[Sequence[Task], float | None], Arrivals]
+Executor: TypeAlias = Callable[[Sequence[FoldTask], float | None], Arrivals]
 
 
 def fit_all(
@@ -36,7 +36,7 @@ def fit_all(
                     pending.append(replace(cell, known_search=store.find_search(cell)))
                 owners.setdefault(cell.key, []).append(split)
         if pending:
-            tasks.append(Task(split, pending))
+            tasks.append(FoldTask(split, pending))
     done = sum(map(len, outcomes.values()))
     if tasks:
         arrivals = execute(tasks, study.time_budget)

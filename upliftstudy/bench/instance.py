@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
 
-Design: TypeAlias = Literal["randomized", "confounded", "mixed"]
+TreatmentDesign: TypeAlias = Literal["randomized", "confounded", "mixed"]
 Item = TypeVar("Item", bound=np.generic)
 
 
@@ -27,7 +27,7 @@ class Instance:
     """Numeric columns, and text columns for categories. Nulls are gaps."""
     sample: Sample
     """Its propensity is the known one. Where there is none, the protocol fits one."""
-    design: Design
+    design: TreatmentDesign
     rows: Indices | None = None
     """An identifier for each row: the person, or the row's place in its file."""
     test: Flags | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 from upliftstudy.errors import InputError
 from upliftstudy.files import COMPRESSED
 from upliftstudy.tables.layouts import without_digests
+from upliftstudy.tables.published import PREFIX, published_names
 from upliftstudy.tables.reading import PARQUET, SUFFIXES, WORKBOOKS, extension, parquet_parts
 
 MAX_FILES = 20_000
@@ -17,6 +18,8 @@ _KINDS = ({*PARQUET, *WORKBOOKS, ".csv", ".tsv"}, {*SUFFIXES, *_PACKED} - {".jso
 
 def matching_files(pattern: str, folder: Path) -> list[str]:
     """What a path, folder or glob stands for, relative to `folder` if the pattern is."""
+    if pattern.startswith(PREFIX):
+        return published_names(pattern)
     path = folder / pattern
     if _is_one_table(path):
         return [pattern]

@@ -16,6 +16,7 @@ from upliftstudy.spec.study import MANIFEST, RESULTS
 from upliftstudy.spec.where import conditions, describe
 from upliftstudy.tables import layouts
 from upliftstudy.tables.locating import locate, passed_over
+from upliftstudy.tables.published import file_named
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.results import KEY, ResultTable, totals_among
 from upliftstudy.tables.stack import Stack
@@ -67,7 +68,7 @@ def _read(section: Data, folder: Path, data: TableLike | Sequence[TableLike] | N
     if len(patterns) < len(items):
         return Stack([open_table(item, sheet=section.sheet) for item in items]), []
     folder = folder if data is None else Path()
-    tables = [open_table(folder / name, name, section.sheet) for name in locate(patterns, folder)]
+    tables = [open_table(file_named(name, folder), name, section.sheet) for name in locate(patterns, folder)]
     left = [name for pattern in patterns for name in passed_over(pattern, folder)]
     notes = [f'Did not read {listing(left)}. List them under "path" if they are results.'] if left else []
     if changed := [table.name for table in tables if _differs_from_manifest(table)]:

@@ -2,7 +2,7 @@ version: 2
 title: RealCause on choosing among tuned models
 description: The analyses in experiments/uai_analysis.py of github.com/bradyneal/realcause, on each family's best fit.
 data:
-  path: ../../../studies/published/realcause/causal-predictive-analysis.csv
+  path: published:realcause
   derive:
     family: COALESCE(outcome_model, prop_score_model)
     fit: COALESCE(mean_test_neg_root_mean_squared_error, mean_test_average_precision)

@@ -2,7 +2,7 @@ version: 2
 title: RealCause on choosing hyperparameters
 description: The analyses in experiments/uai_analysis.py of github.com/bradyneal/realcause, within each family of models.
 data:
-  path: ../../../studies/published/realcause/causal-predictive-analysis.csv
+  path: published:realcause
   derive:
     family: COALESCE(outcome_model, prop_score_model)
     settings: COALESCE(params_outcome_model, params_prop_score_model)

@@ -2,7 +2,7 @@ version: 2
 title: The conclusions of uplift-bench on repeated splits
 description: From the README of github.com/yablochnikovds/uplift-bench.
 data:
-  path: ../../../studies/published/yablochnikovds/*.csv
+  path: published:yablochnikovds
   derive:
     uses_propensity: model IN ('x_learner', 'r_learner', 'dr_learner')
     cross_fits: model IN ('r_learner', 'dr_learner')

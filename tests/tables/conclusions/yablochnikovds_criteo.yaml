@@ -2,7 +2,7 @@ version: 2
 title: The conclusions of uplift-bench on its one split of Criteo
 description: From the README of github.com/yablochnikovds/uplift-bench.
 data:
-  path: ../../../studies/published/yablochnikovds/criteo.csv
+  path: published:yablochnikovds/criteo.csv
   summaries: {spread: interval, columns: {qini: [qini_ci_lower, qini_ci_upper]}}
 claims:
   - &criteo

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from upliftstudy.bench.datasets.dataset import Dataset, File, Request
+from upliftstudy.bench.datasets.dataset import Dataset, LoadRequest
 from upliftstudy.bench.instance import Instance, numbered_features
+from upliftstudy.downloads import RemoteFile
 from upliftstudy.metrics.sample import Floats, Sample, flags, numbers
 
 _JOHANSSON = "https://www.fredjo.com/files/"
@@ -24,7 +25,7 @@ def _arrays(path: Path, keys: str, shape: tuple[int, int, int]) -> dict[str, Flo
     return arrays
 
 
-def _load_ihdp(request: Request) -> list[Instance]:
+def _load_ihdp(request: LoadRequest) -> list[Instance]:
     arrays = _arrays(request.paths[0], "x t yf mu0 mu1", (672, 25, 100))
 
     def realization(index: int) -> Instance:
@@ -35,7 +36,7 @@ def _load_ihdp(request: Request) -> list[Instance]:
     return [realization(index) for index in range(request.count)]
 
 
-def _load_jobs(request: Request) -> list[Instance]:
+def _load_jobs(request: LoadRequest) -> list[Instance]:
     train = _arrays(request.paths[0], "x t yf e I", (2570, 17, 10))
     test = _arrays(request.paths[1], "x t yf e I", (642, 17, 10))
 
@@ -48,7 +49,7 @@ def _load_jobs(request: Request) -> list[Instance]:
     return [split(index) for index in range(request.count)]
 
 
-def _load_acic(request: Request) -> list[Instance]:
+def _load_acic(request: LoadRequest) -> list[Instance]:
     features = pl.read_csv(request.paths[0], infer_schema_length=None, glob=False)
 
     def instance(index: int) -> Instance:
@@ -61,8 +62,8 @@ def _load_acic(request: Request) -> list[Instance]:
     return [instance(index) for index in range(request.count)]
 
 
-def _johansson(folder: str, name: str, md5: str | None = None) -> File:
-    return File(folder, name, _JOHANSSON + name, md5)
+def _johansson(folder: str, name: str, md5: str | None = None) -> RemoteFile:
+    return RemoteFile(folder, name, _JOHANSSON + name, md5)
 
 
 IHDP = Dataset(
@@ -91,7 +92,7 @@ ACIC = Dataset(
     "Dorie et al. 2019, as causallib ships it",
     "CDLA-Sharing-1.0",
     tuple(
-        File("acic2016", name, f"{_CAUSALLIB}acic_challenge_2016/{name}")
+        RemoteFile("acic2016", name, f"{_CAUSALLIB}acic_challenge_2016/{name}")
         for name in ("x.csv", *(f"zymu_{number}.csv" for number in range(1, 11)))
     ),
     instances=10,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.optimize import brentq
 
-from upliftstudy.bench.datasets.dataset import Dataset, Request
+from upliftstudy.bench.datasets.dataset import Dataset, LoadRequest
 from upliftstudy.bench.instance import Instance, generator, numbered_features
 from upliftstudy.errors import InputError
 from upliftstudy.metrics.sample import Flags, Floats, Sample
@@ -103,7 +103,7 @@ def _effect_sweep(label: str, random: np.random.Generator, rows: int, options: M
 
 
 def _generated(name: str, generate: Generating, instances: int, **options: bool | float) -> Dataset:
-    def load(request: Request) -> list[Instance]:
+    def load(request: LoadRequest) -> list[Instance]:
         rows = int(request.options["rows"])
         if not 20 <= rows <= MAX_GENERATED_ROWS / request.count:
             raise InputError(f"data.options.rows must be at least 20, and at most {MAX_GENERATED_ROWS:,} in all.")

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from upliftstudy.bench.datasets import DATASETS
-from upliftstudy.bench.datasets.dataset import Dataset, Request
+from upliftstudy.bench.datasets.dataset import Dataset, LoadRequest
 from upliftstudy.bench.datasets.own import own_instances
 from upliftstudy.bench.datasets.transforms import TRANSFORMS, capped
 from upliftstudy.bench.instance import Instance
@@ -72,7 +72,7 @@ def _built_in(data: StudyData, dataset: Dataset, seed: int) -> LoadedData:
     options = {**dataset.options, **data.options}
     try:
         instances = dataset.load(
-            Request(paths, count if dataset.generated else min(count, dataset.instances), seed, options, data.cap)
+            LoadRequest(paths, count if dataset.generated else min(count, dataset.instances), seed, options, data.cap)
         )
     except _DAMAGE as error:
         if not paths or str(error).startswith("data.options"):

@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from upliftstudy.bench.datasets.dataset import Dataset, File, Request
+from upliftstudy.bench.datasets.dataset import Dataset, LoadRequest
 from upliftstudy.bench.datasets.transforms import capped
 from upliftstudy.bench.instance import Instance
+from upliftstudy.downloads import RemoteFile
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.sample import Sample, flags, numbers
 
@@ -43,14 +44,14 @@ def _coded(arms: pl.Series, control: str, *treated: str) -> pl.Series:
     return arms.replace_strict({control: 0} | dict.fromkeys(treated, 1))
 
 
-def _outcome(request: Request, known: list[str]) -> str:
+def _outcome(request: LoadRequest, known: list[str]) -> str:
     outcome = str(request.options["outcome"])
     if outcome not in known:
         raise InputError(f'data.options.outcome: no outcome "{outcome}". {suggestion(outcome, known)}')
     return outcome
 
 
-def _load_hillstrom(request: Request) -> list[Instance]:
+def _load_hillstrom(request: LoadRequest) -> list[Instance]:
     texts = dict.fromkeys(["history_segment", "zip_code", "channel", "segment"], pl.String)
     table = _scan(request.paths[0], pl.Int64, history=pl.Float64, spend=pl.Float64, **texts).collect()
     outcomes = ["visit", "conversion", "spend"]
@@ -58,13 +59,13 @@ def _load_hillstrom(request: Request) -> list[Instance]:
     return _trial("hillstrom", table.drop("segment", *outcomes), arms, table[_outcome(request, outcomes)], 2 / 3)
 
 
-def _load_lenta(request: Request) -> list[Instance]:
+def _load_lenta(request: LoadRequest) -> list[Instance]:
     table = _scan(request.paths[0], pl.Float64, group=pl.String, gender=pl.String).collect()
     arms = _coded(table["group"], "control", "test")
     return _trial("lenta", table.drop("group", "response_att"), arms, table["response_att"])
 
 
-def _load_x5(request: Request) -> list[Instance]:
+def _load_x5(request: LoadRequest) -> list[Instance]:
     trial, clients = (
         _scan(request.paths[0], pl.Int64, client_id=pl.String),
         _scan(request.paths[1], pl.String, age=pl.Int64),
@@ -77,13 +78,13 @@ def _load_x5(request: Request) -> list[Instance]:
     return _trial("x5", table.select(*days, "age", "gender"), table["treatment_flg"], table["target"])
 
 
-def _load_megafon(request: Request) -> list[Instance]:
+def _load_megafon(request: LoadRequest) -> list[Instance]:
     table = _scan(request.paths[0], pl.Float64, treatment_group=pl.String).collect()
     arms = _coded(table["treatment_group"], "control", "treatment")
     return _trial("megafon", table.select(f"X_{number}" for number in range(1, 51)), arms, table["conversion"])
 
 
-def _load_criteo(request: Request) -> list[Instance]:
+def _load_criteo(request: LoadRequest) -> list[Instance]:
     """In two passes, so that the features are held only for the rows within the cap."""
     table = _scan(request.paths[0], pl.Float64, treatment=pl.Int8, visit=pl.Int8, conversion=pl.Int8).with_row_index()
     people = table.select("index", "treatment", _outcome(request, ["visit", "conversion"])).collect(engine="streaming")
@@ -95,8 +96,10 @@ def _load_criteo(request: Request) -> list[Instance]:
     return [replace(kept, features=rows.select(f"f{number}" for number in range(12)).collect(engine="streaming"))]
 
 
-def _from_sklift(load: Callable[[Request], list[Instance]], folder: str, source: str, files: dict[str, str]) -> Dataset:
-    located = tuple(File(folder, name, _SKLIFT + name, md5) for name, md5 in files.items())
+def _from_sklift(
+    load: Callable[[LoadRequest], list[Instance]], folder: str, source: str, files: dict[str, str]
+) -> Dataset:
+    located = tuple(RemoteFile(folder, name, _SKLIFT + name, md5) for name, md5 in files.items())
     return Dataset(load, "randomized", f"{source}, via scikit-uplift", "the publisher's", located, cap=PAPER_CAP)
 
 
@@ -105,7 +108,11 @@ HILLSTROM = Dataset(
     "randomized",
     "Kevin Hillstrom, MineThatData, 2008",
     "no licence stated",
-    (File("hillstrom", _HILLSTROM, "http://www.minethatdata.com/" + _HILLSTROM, "0af45f3c7ee495ed5654b398b1aab809"),),
+    (
+        RemoteFile(
+            "hillstrom", _HILLSTROM, "http://www.minethatdata.com/" + _HILLSTROM, "0af45f3c7ee495ed5654b398b1aab809"
+        ),
+    ),
     options={"outcome": "visit"},
 )
 LENTA = _from_sklift(_load_lenta, "lenta", "Lenta", {"lenta_dataset.csv.gz": "6ab28ff0989ed8b8647f530e2e86452f"})
@@ -124,7 +131,7 @@ CRITEO = Dataset(
     "Diemert et al. 2018, version 2.1",
     "research use only",
     (
-        File(
+        RemoteFile(
             "criteo",
             "criteo.csv.gz",
             "https://criteo-bucket.s3.eu-central-1.amazonaws.com/criteo.csv.gz",
