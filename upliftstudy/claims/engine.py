@@ -12,6 +12,7 @@ import polars as pl
 
 from upliftstudy._version import __version__
 from upliftstudy.claims.auditing import blaming
+from upliftstudy.claims.each import combined, plain_rows, with_groups
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.history import with_first_results
 from upliftstudy.claims.kinds.base import Exact
@@ -21,6 +22,7 @@ from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.sources.table import is_unit_column
 from upliftstudy.errors import InputError
 from upliftstudy.progress import progress
+from upliftstudy.spec.each import drop_repeated_faults
 from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
 from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import meaning_of
@@ -53,7 +55,9 @@ def plan(document: Document, data: TableLike | None = None) -> CheckPlan:
         with blaming(document, None, "data"):
             opened = _open(document, data)
     if opened:
-        opened.prepare(rows)
+        document = with_groups(document, opened)
+        opened.prepare(plain_rows(_estimated_rows(document)))
+    drop_repeated_faults(document.source.placed)
     document.source.refuse_faults()
     return CheckPlan(document, opened, entries, data is not None, _inputs(document, data))
 
@@ -83,7 +87,8 @@ def _estimated_rows(document: Document) -> list[Declared]:
 
 def audit_without_data(document: Document) -> None:
     """Refuse what no table could make right. Mending it after registration would be an amendment."""
-    source_for(document.spec.data).audit(document, _estimated_rows(document))
+    source_for(document.spec.data).audit(document, plain_rows(_estimated_rows(document)))
+    drop_repeated_faults(document.source.placed)
     document.source.refuse_faults()
 
 
@@ -134,8 +139,8 @@ def _finding(plan: CheckPlan, row: Declared, stress: bool) -> Finding:
             document.source.name, claim, estimate, "supported" if holds else "contradicted", details=details
         )
     else:
-        assert plan.data is not None
-        finding = with_accounts(plan.data.evaluate(row, stress), document.spec.data.where, plan.data.count)
+        evaluate = partial(_estimated, plan, stress)
+        finding = combined(row, evaluate, partial(_afresh, plan)) if row.combinations else evaluate(row)
     if len(row.members) > 1:
         together = f"{claim.interval.confidence * 100:g}% confidence"
         note = f'Widened so that the {len(row.members)} intervals of group "{claim.group}" hold together at {together}.'
@@ -146,6 +151,19 @@ def _finding(plan: CheckPlan, row: Declared, stress: bool) -> Finding:
     if plan.data_replaced and "data" in meaning:
         meaning["data"] = meaning["data"] | {"path": "passed in from Python"}
     return replace(finding, standing=standing_of(claim.id, meaning, plan.entries))
+
+
+def _estimated(plan: CheckPlan, stress: bool, row: Declared) -> Finding:
+    assert plan.data is not None
+    return with_accounts(plan.data.evaluate(row, stress), plan.document.spec.data.where, plan.data.count)
+
+
+def _afresh(plan: CheckPlan, row: Declared) -> Finding:
+    """Of a row that the spec does not hold. It gets an id of its own, since a source knows its rows by that."""
+    assert plan.data is not None
+    row = replace(row, claim=row.claim.model_copy(update={"id": ""}))
+    plan.data.prepare([row])
+    return plan.data.evaluate(row, False)
 
 
 def _provenance(plan: CheckPlan) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from upliftstudy.assumptions import Assessments
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import Evidence
 from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.random_effects import Pooled
 from upliftstudy.spec.claim import Claim
+from upliftstudy.spec.each import Choices
 from upliftstudy.spec.registration import Entry, Standing, Withdrawal
 from upliftstudy.tables.steps import Step
 
@@ -33,6 +35,8 @@ class Finding:
     filters: list[Step] = field(default_factory=list)
     """Its own, and its statistic's."""
     assumptions: Assessments = field(default_factory=Assessments)
+    combinations: "Combinations | None" = None
+    """With `each`. The claim and figures above are then those of the weakest."""
 
     def under(self, assumptions: Assessments) -> "Finding":
         """With its assumptions. If one is doubted, the estimate stands, but has no interval and gives no verdict."""
@@ -58,6 +62,13 @@ class Finding:
     @property
     def all_notes(self) -> list[str]:
         return [*self.notes, *self.standing.notes]
+
+
+@dataclass(frozen=True)
+class Combinations:
+    declared: Claim
+    findings: dict[Choices, Finding]
+    pooled: Pooled | None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from upliftstudy.assumptions import AssumptionName, vouchable
 from upliftstudy.errors import InputError
 from upliftstudy.spec.base import Name, Number, Strict, Whole, as_list
+from upliftstudy.spec.each import Each
 from upliftstudy.spec.statistic import AnyKind, Method, Statistic, Summary
 from upliftstudy.spec.where import Where
 
@@ -173,6 +174,7 @@ class Claim(Strict):
     planned: Planned | None = None
     reported: Reported | None = None
     group: Name | None = Field(None, description="Claims of one group get intervals that hold together.")
+    each: Each = Field({}, description="Choices for some fields, or a column under by. It must hold in all of them.")
     vary: dict[Name, dict[str, Any]] = Field({}, description="Variants by name, each with the fields that it replaces.")
 
     @field_validator("unit")
@@ -194,6 +196,7 @@ class Claim(Strict):
             return [Fault(("level",), message, fatal=True)]
         if self.statistic.exact:
             unwanted = {
+                "each",
                 "unit",
                 "summary",
                 "where",

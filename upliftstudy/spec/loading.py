@@ -15,6 +15,7 @@ from upliftstudy.spec.base import Strict
 from upliftstudy.spec.claim import MAX_VARIANTS, Claim, Fault
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.designs import UnitDesign, design_of
+from upliftstudy.spec.each import Choices, Grid, drop_repeated_faults, name_of
 from upliftstudy.spec.model import Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source, refuse_many_claims
 from upliftstudy.spec.statistic import Method
@@ -29,12 +30,22 @@ class Declared:
     claim: Claim
     place: Place
     replaced: Mapping[str, Place]
-    """Where the keys that a variant replaces stand."""
+    """Where the keys that a variant or a choice replaces stand. Those within others are joined by dots."""
     design: UnitDesign
     members: tuple[str, ...] = ()
     """The ids of its group."""
     registered_method: Method | None = None
     """The one that its lock records, which it keeps as if the spec had named it."""
+    combinations: tuple["Declared", ...] = ()
+    """With `each`, a plain claim for every combination of its choices."""
+    choices: Choices = ()
+    """Of such a plain claim."""
+    groups_overlap: bool = False
+    """Whether the groups of its `by` share units."""
+
+    @property
+    def plain_rows(self) -> tuple["Declared", ...]:
+        return self.combinations or (self,)
 
     @property
     def method(self) -> Method | None:
@@ -57,7 +68,23 @@ class Declared:
         return [*self.design.faults(claim), *faults] if estimated else faults
 
     def place_of(self, *keys: str) -> Place:
-        return (*self.replaced[keys[0]], *keys[1:]) if keys and keys[0] in self.replaced else (*self.place, *keys)
+        return _place_of(self.place, self.replaced, keys)
+
+
+def _place_of(claim: Place, replaced: Mapping[str, Place], keys: Place) -> Place:
+    for depth in range(len(keys), 0, -1):
+        if (path := ".".join(map(str, keys[:depth]))) in replaced:
+            return (*replaced[path], *keys[depth:])
+    return (*claim, *keys)
+
+
+def as_combination(row: Declared, of: str, choices: Choices) -> Declared:
+    """Its id is for messages, and to tell it from the other combinations."""
+    return replace(row, claim=row.claim.model_copy(update={"id": _id_of(of, choices)}), choices=choices)
+
+
+def _id_of(claim: str, choices: Choices) -> str:
+    return f"{claim} ({name})" if (name := name_of(choices)) else claim
 
 
 @dataclass(frozen=True)
@@ -122,6 +149,7 @@ def load_spec(
     _check_groups(document)
     if data is not None:  # What a claim may be depends on its data.
         document = replace(document, rows=[row for row in rows if _check(document, row, needs_expectations)])
+    drop_repeated_faults(source.placed)
     if header is None:
         source.refuse_faults()
     return document
@@ -133,23 +161,43 @@ def _rows(claims: list[Any], source: Source, data: Data, spelt_out: Callable[[Cl
         values = plain(claim, keep_statistics=True) if isinstance(claim, Strict) else claim
         expanded += _variants(values, ("claims", index), source)
         refuse_many_claims(len(expanded), source.name)
-    rows, seen = [], set()
+
+    def declared(values: Any, place: Place, replaced: Mapping[str, Place], label: str) -> Declared | None:
+        faults = Source(source.name)
+        found = validate(Claim, values, faults)
+        for at, message in faults.placed:
+            source.add_fault(_place_of(place, replaced, at), label + message)
+        return Declared(claim := spelt_out(found), place, replaced, design_of(data, claim)) if found else None
+
+    rows, seen, count = [], set(), len(expanded)
     for values, place, replaced in expanded:
         name = str(values.get("id", "")) if isinstance(values, Mapping) else ""
         label = f'claim "{name[:80]}": ' if name else f"claim {int(place[1]) + 1}: "
         if name and name in seen:
             source.add_fault((*place, "id"), f'duplicate id "{name[:80]}". Give each claim its own.')
         seen.add(name)
-        faults = Source(source.name)
-        found = validate(Claim, values, faults)
-        for at, message in faults.placed:
-            source.add_fault(
-                (*replaced[at[0]], *at[1:]) if at and at[0] in replaced else (*place, *at), label + message
-            )
-        if found:
-            found = spelt_out(found)
-            rows.append(Declared(found, place, replaced, design_of(data, found)))
-    return rows
+        if not (isinstance(values, Mapping) and values.get("each")):
+            rows.append(declared(values, place, replaced, label))
+            continue
+        grid, at_each = None, _place_of(place, replaced, ("each",))
+        with source.blaming(*at_each, label=f"{label}each: "):
+            grid = Grid.of(values, list(Claim.model_fields))
+        if grid is not None:
+            refuse_many_claims(count := count + len(grid) - 1, source.name)
+            chosen = replaced | {".".join(path): (*at_each, field) for field, path in grid.paths.items()}
+            rows.append(_with_combinations(grid, partial(declared, place=place, replaced=chosen), name[:80]))
+    return [row for row in rows if row]
+
+
+def _with_combinations(grid: Grid, declared: Callable[..., Declared | None], name: str) -> Declared | None:
+    found = [
+        (declared(values, label=f'claim "{_id_of(name, choices)}": '), choices)
+        for choices, values in grid.combinations()
+    ]
+    row = declared(grid.declared(), label=f'claim "{name}": ') if all(one for one, _ in found) else None
+    if row is None or row.claim.statistic.exact:
+        return row
+    return replace(row, combinations=tuple(as_combination(one, row.claim.id, how) for one, how in found if one))
 
 
 def _variants(values: Any, place: Place, source: Source) -> Iterator[tuple[Any, Place, dict[Any, Place]]]:
@@ -176,7 +224,11 @@ def _grouped(rows: list[Declared]) -> list[Declared]:
     for row in rows:
         members.setdefault(row.claim.group, []).append(row.claim.id)
     groups = {group: tuple(sorted(ids)) for group, ids in members.items() if group}
-    return [replace(row, members=groups[row.claim.group]) if row.claim.group else row for row in rows]
+
+    def joined(row: Declared, ids: tuple[str, ...]) -> Declared:
+        return replace(row, members=ids, combinations=tuple(joined(one, ids) for one in row.combinations))
+
+    return [joined(row, groups[row.claim.group]) if row.claim.group else row for row in rows]
 
 
 def _check_groups(document: Document) -> None:
@@ -188,7 +240,7 @@ def _check_groups(document: Document) -> None:
 
 def _check(document: Document, row: Declared, needs_expectation: bool) -> bool:
     """Record its faults, and say whether more can be asked of it."""
-    faults = row.faults(needs_expectation)
-    for fault in faults:
-        document.add_fault(row, fault.message, *fault.keys)
-    return not any(fault.fatal for fault in faults)
+    faults = [(one, fault) for one in row.plain_rows for fault in one.faults(needs_expectation)]
+    for one, fault in faults:
+        document.add_fault(one, fault.message, *fault.keys)
+    return not any(fault.fatal for _, fault in faults)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from upliftstudy.spec.loading import Declared, Document
-from upliftstudy.spec.meaning import Meaning
+from upliftstudy.spec.meaning import Meaning, sort_of
 from upliftstudy.spec.registration import Entry, read_entries
 from upliftstudy.spec.upgrade import upgraded_meaning
 
@@ -27,6 +27,8 @@ def _upgraded(entry: Entry, units: set[str | None]) -> Entry:
 
 def _keeping_method(row: Declared, registered: Meaning) -> Declared:
     """A claim that has become one of another sort, with other defaults, has no method to keep."""
+    if row.combinations:
+        return replace(row, combinations=tuple(_keeping_own(one, registered) for one in row.combinations))
     claim, interval = row.claim, registered.get("interval", {})
     was = (registered.get("statistic", {}).get("kind"), registered.get("summary"), registered.get("unit"))
     same_sort = was == (claim.statistic.kind, claim.summary, claim.unit)
@@ -34,3 +36,10 @@ def _keeping_method(row: Declared, registered: Meaning) -> Declared:
     if claim.statistic.exact or not same_sort or interval.get("method") not in row.design.methods(claim):
         return row
     return replace(row, registered_method=interval["method"])
+
+
+def _keeping_own(combination: Declared, registered: Meaning) -> Declared:
+    methods = registered.get("methods")
+    method = methods.get(sort_of(combination.claim)) if isinstance(methods, dict) else None
+    suits = method in combination.design.methods(combination.claim)
+    return replace(combination, registered_method=method) if suits else combination

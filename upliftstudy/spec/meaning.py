@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from upliftstudy.spec.claim import Claim
+from upliftstudy.spec.each import BY
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.metrics import DeclaredMetrics, against_truth, direction_of
 
@@ -33,13 +35,32 @@ def meaning_of(document: Document, row: Declared) -> Meaning:
         meaning["members"] = list(row.members)
     if claim.statistic.exact:
         return dict(_canonical(meaning))
-    meaning["interval"] |= {"replicates": row.replicates} | ({"method": row.method} if row.method else {})
+    meaning["interval"] |= {"replicates": row.replicates} | (
+        {"method": row.method} if row.method and not claim.each else {}
+    )
+    if claim.each:
+        meaning["each"] = {field: _choices_meaning(field, choices) for field, choices in claim.each.items()}
+        meaning["methods"] = {
+            sort_of(one.claim): one.method for one in row.combinations if not one.claim.interval.method
+        }
     if meaning["statistic"].get("across") == "units":  # Locks leave this one unsaid.
         del meaning["statistic"]["across"]
-    metrics = [getattr(part, name) for _, part in claim.statistic.parts() for name in part.metric_fields]
+    parts = [part for one in row.plain_rows for _, part in one.claim.statistic.parts()]
+    metrics = [getattr(part, name) for part in parts for name in part.metric_fields]
     if directions := {name: about for name in metrics if (about := _metric_meaning(name, spec.metrics))}:
         meaning["metrics"] = directions
     return dict(_canonical(meaning)) | {"data": _data_meaning(_fields(spec.data))}
+
+
+def sort_of(claim: Claim) -> str:
+    """What a default method depends on. A lock records one for each sort among a claim's combinations."""
+    return f"{claim.summary} of {claim.statistic.kind} by {claim.unit}{' in a range' if claim.interval.range else ''}"
+
+
+def _choices_meaning(field: str, choices: Any) -> Any:
+    """Each choice is made canonical as it would be in its field."""
+    *_, parent, key = "", *field.split(".")
+    return sorted(choices) if field == BY else {name: _canonical(one, key, parent) for name, one in choices.items()}
 
 
 def _metric_meaning(name: str, declared: DeclaredMetrics) -> Any:
@@ -96,7 +117,7 @@ def spec_of(meanings: Mapping[str, Meaning]) -> dict[str, Any]:
     spec: dict[str, Any] = {"metrics": {}, "claims": []}
     for name, meaning in meanings.items():
         claim = {"id": name} | meaning
-        claim.pop("members", None)
+        claim = {key: value for key, value in claim.items() if key not in ("members", "methods")}
         spec["metrics"] |= claim.pop("metrics", {})
         spec |= {key: claim.pop(key) for key in ("seed", "data") if key in claim}
         if "data" not in meaning:

@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     statement: Annotated[str | None, Option("is the claim in words")]
     reported: Annotated[Reported | Fields | None, Option("is someone else's figure for the same quantity")]
     planned: Annotated[Planned | Fields | None, Option("is the size that the study should have")]
+    each: Annotated[Fields | None, Option('asks it of every combination of choices, as in `{"by": "family"}`')]
     columns: Annotated[Fields | None, Option("gives columns their roles", section="data")]
     metrics: Annotated[
         Mapping[str, Direction | Fields] | None,

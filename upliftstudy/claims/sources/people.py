@@ -10,6 +10,7 @@ import polars as pl
 
 from upliftstudy.claims.auditing import audit_filters, blaming, definitions, estimated, settings_of
 from upliftstudy.claims.findings import Finding
+from upliftstudy.claims.groups import Groups, groups_of_people
 from upliftstudy.claims.row_counts import holdout_steps, rows_kept
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.verdict import expectation_notes, weigh
@@ -77,6 +78,9 @@ class OnPeople(UnitSource, Generic[Read]):
 
     def count(self, filters: Filters) -> int:
         return rows_kept(self.table, filters)
+
+    def groups(self, filters: Filters, columns: Sequence[str], unit: str) -> Groups:
+        return groups_of_people(self.table, filters, columns, unit)
 
     def prepare(self, rows: Sequence[Declared]) -> None:
         document, faults = self.document, self.document.source.placed

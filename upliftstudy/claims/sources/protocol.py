@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from upliftstudy.claims.findings import Finding
+from upliftstudy.claims.groups import Groups
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.where import Filters
@@ -28,6 +29,9 @@ class UnitSource(Protocol):
 
     def __init__(self, document: Document, data: TableLike | None) -> None:
         """Open the spec's data, or `data` in their place."""
+
+    def groups(self, filters: Filters, columns: Sequence[str], unit: str) -> Groups:
+        """The values of these columns among the rows that the filters keep, or why they cannot group the units."""
 
     def prepare(self, rows: Sequence[Declared]) -> None:
         """Find every fault of the claims, and form their units. No estimate is made."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from upliftstudy.claims.auditing import audit_directions, blaming, definitions, estimated, sound_rows
 from upliftstudy.claims.findings import Finding
+from upliftstudy.claims.groups import Groups, groups_of_instances
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.sources.instances import OverInstances
@@ -50,7 +51,8 @@ class OnTables(UnitSource):
             audit_directions(document, row, {**layouts.DIRECTIONS, **document.spec.metrics})
 
     def __init__(self, document: Document, data: TableLike | None) -> None:
-        units = {row.claim.unit for row in document.rows} - {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
+        units = {one.claim.unit for row in document.rows for one in row.plain_rows}
+        units -= {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
         table = open_results(document.spec.data, document.folder, data, needs_instance=bool(units))
         self.document, self.table, self.tables, self.reader = document, table, table.tables, Reader(table)
         self.evaluators = {design: evaluator(document, self.reader) for design, evaluator in EVALUATORS.items()}
@@ -61,6 +63,9 @@ class OnTables(UnitSource):
 
     def count(self, filters: Filters) -> int:
         return self.reader.select(filters, False).rows.height
+
+    def groups(self, filters: Filters, columns: Sequence[str], unit: str) -> Groups:
+        return groups_of_instances(self.reader, filters, columns, unit)
 
     def prepare(self, rows: Sequence[Declared]) -> None:
         for row in sound_rows(self.document, self.table, rows, self._audit):
