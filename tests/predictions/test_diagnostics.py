@@ -57,18 +57,6 @@ def test_the_outcome_is_no_score(decide, options):
         decide(trial(300), **ROLES | {"scores": ["good", "Y"]}, **options)
 
 
-@DECIDERS
-def test_people_who_are_listed_again_are_pointed_out(decide, options):
-    once = trial(300).with_row_index("Customer ID")
-    for frame, cluster, warned in (
-        (once, None, False),
-        (twice := pl.concat([once, once]), None, True),
-        (twice, "Customer ID", False),
-    ):
-        found = decide(frame, **ROLES, **options, cluster=cluster)
-        assert ("300 values in 600 rows" in " ".join(found.warnings)) == warned
-
-
 def test_a_misspelt_arm_is_named():
     frame = trial(300).with_columns(t=pl.Series(["mail", "none", "None", "call"] * 75))
     warnings = " ".join(upliftstudy.compare(frame, **ROLES, control="none", treated="mail").warnings)

@@ -67,13 +67,15 @@ def misfit(sample: Sample, propensity: Floats, clusters: Indices | None) -> list
     mean, share = sample.mean(propensity), sample.treated_share
     surplus, centred = (sample.treated - propensity) * weights, propensity - mean
 
-    def stands_out(terms: Floats) -> bool:
-        terms = terms if clusters is None else np.bincount(clusters, terms).astype(np.float64)
-        return bool(abs(terms.sum()) > MISFIT_ERRORS * np.sqrt((terms**2).sum()))
+    def stands_out(shape: Floats | float) -> bool:
+        terms = surplus * shape if clusters is None else np.bincount(clusters, surplus * shape).astype(np.float64)
+        # The observed variance alone is too small just when a rare arm is by luck too scarce.
+        expected = np.sum((weights * shape) ** 2 * propensity * (1 - propensity))
+        return bool(abs(terms.sum()) > MISFIT_ERRORS * np.sqrt(max((terms**2).sum(), expected)))
 
-    if abs(share - mean) > 0.05 * min(share, 1 - share) and stands_out(surplus):
+    if abs(share - mean) > 0.05 * min(share, 1 - share) and stands_out(1):
         found = f"they average {mean:.3g}, but {share:.3g} of the rows are treated"
-    elif abs(np.sum(surplus * centred)) > 0.5 * np.sum(weights * centred**2) > 1e-12 and stands_out(surplus * centred):
+    elif abs(np.sum(surplus * centred)) > 0.5 * np.sum(weights * centred**2) > 1e-12 and stands_out(centred):
         found = "the treated share does not rise in step with them"
     else:
         return []

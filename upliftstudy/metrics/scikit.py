@@ -90,6 +90,12 @@ def searchable(estimator: Any) -> Any:
 
     It is fitted as `fit(X, y, treatment=)` with a 0/1 treatment, and predicts uplift. A search's parameters are the
     estimator's own.
+
+    >>> from econml.metalearners import TLearner
+    >>> from sklearn.linear_model import LinearRegression
+    >>> model = upliftstudy.metrics.searchable(TLearner(models=LinearRegression()))
+    >>> model.fit([[0], [1], [0], [1]], [0, 0, 1, 3], treatment=[0, 0, 1, 1]).predict([[1]]).round(9)
+    array([3.])
     """
     _require_scikit_learn()
     from upliftstudy.metrics.adapter import Searchable

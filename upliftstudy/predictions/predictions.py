@@ -14,6 +14,7 @@ from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.ranking import Ties
 from upliftstudy.metrics.sample import Floats, Indices, Sample
 from upliftstudy.predictions.nuisances import Fitted
+from upliftstudy.tables.people import People
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,8 @@ class Predictions:
     notes: list[str] = field(default_factory=list)
     population: int | None = None
     """In one fold, how many units all the folds hold."""
+    people: People | None = None
+    """The rows in the user's file, whose other columns may show who repeats."""
     several: SeveralArms | None = None
     other: OtherColumns = field(default_factory=OtherColumns)
 
@@ -187,6 +190,7 @@ class Predictions:
             features=None if self.features is None else self.features[rows],
             several=self.several and _taken(self.several, rows),
             other=self.other.take(rows),
+            people=None if self.people is None else self.people.take(rows),
         )
 
     def loaded(self) -> "Predictions":

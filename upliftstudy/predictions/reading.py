@@ -12,7 +12,7 @@ from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.metrics.sample import Flags, Indices
 from upliftstudy.predictions import stored
 from upliftstudy.predictions.by_arm import columns_by_arm, read_prices, read_scores, require_each_arm, with_arms_apart
-from upliftstudy.predictions.diagnostics import poor_outcome_models, refuse_outcome_as_prediction, repeated_people
+from upliftstudy.predictions.diagnostics import poor_outcome_models, refuse_outcome_as_prediction
 from upliftstudy.predictions.features import read_features, refuse_copies
 from upliftstudy.predictions.patterns import expanded
 from upliftstudy.predictions.predictions import (
@@ -84,7 +84,6 @@ def read_predictions(
     if paired:
         predicted = [*chain(*models.values()), given.mu0, *(by_arm.mu1 if by_arm else [roles.mu1]), roles.adjust]
         refuse_outcome_as_prediction(table, predicted, outcome)
-        notes += [] if cluster or roles.model else repeated_people(people)
     keys = [plain_keys(people.keys(name)).alias(name) for name in by]
     predictions = Predictions(
         Lazy(list(models), lambda name: read_scores(people, models[name], roles.flip_scores)),
@@ -96,6 +95,7 @@ def read_predictions(
         read_features(people, features, treatment, outcome, roles.categorical) if features else None,
         labels=Wording(treatment, outcome, assigned.labels, cluster, roles.minimize, roles.flip_scores, models),
         notes=notes,
+        people=people,
         other=_other_columns(people, other, treatment, outcome),
     )
     if by_arm:

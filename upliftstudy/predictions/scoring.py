@@ -9,6 +9,7 @@ import polars as pl
 
 from upliftstudy.errors import InputError, counted
 from upliftstudy.metrics.catalog import Column, columns_for, values_of
+from upliftstudy.predictions.assumptions import doubts_for_score
 from upliftstudy.predictions.fitting import with_nuisances
 from upliftstudy.predictions.overlap import Overlap, budget_warnings, overlap_of, overlap_warnings
 from upliftstudy.predictions.predictions import Predictions, describe
@@ -59,6 +60,7 @@ def score_table(predictions: Predictions, percents: Sequence[float]) -> ScoreTab
     warnings = [
         *dict.fromkeys([*predictions.notes, *whole.notes]),
         *(_first_few(weak, "more such warning") if apart else overlap_warnings(whole)),
+        *_first_few(_doubts(segments), "more such warning"),
         *budget_warnings(percents, len(segments[0][1].sample)),
         *_first_few([warning for _, nulls in rows for warning in nulls], "more such null"),
     ]
@@ -66,6 +68,16 @@ def score_table(predictions: Predictions, percents: Sequence[float]) -> ScoreTab
     return ScoreTable(
         frame, list(dict.fromkeys([*segments[0][0], "model"])), warnings, None if apart else overlap_of(whole)
     )
+
+
+def _doubts(segments: list[tuple[dict[str, Any], Predictions]]) -> list[str]:
+    """Of the largest few segments, since among hundreds some would look unsound by chance."""
+    largest = sorted(segments, key=lambda pair: -len(pair[1].sample))[:MOST_WARNINGS_OF_A_KIND]
+    return [
+        f"Where {describe(keys)}: {doubt}" if keys else doubt
+        for keys, segment in largest
+        for doubt in doubts_for_score(segment)
+    ]
 
 
 def _fitted(keys: dict[str, Any], segment: Predictions) -> Predictions:

@@ -27,6 +27,9 @@ class People:
     def among(self, kept: Flags) -> "People":
         return People(self.table, np.flatnonzero(kept) if self.rows is None else self.rows[kept])
 
+    def take(self, places: Indices) -> "People":
+        return People(self.table, places if self.rows is None else self.rows[places])
+
     def kept(self, values: pl.Series) -> pl.Series:
         return values if self.rows is None else values.gather(self.rows)
 
