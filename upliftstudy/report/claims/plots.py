@@ -1,5 +1,6 @@
 """Claims in Matplotlib: the forest plot, and one statistic with its units."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from matplotlib.axes import Axes
@@ -13,16 +14,20 @@ from upliftstudy.report.claims import annotations, claim_text
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.dots import dot_plot
-from upliftstudy.report.common.figures import INK, OURS, REGION, SOFT, label, new_figure
+from upliftstudy.report.common.figures import INK, OURS, REGION, SOFT, label, new_figure, shortened
 from upliftstudy.report.common.numbers import typeset
 from upliftstudy.report.common.text import wrapped
 
 MOST_ROWS = 200
+STATEMENT_WIDTH = 50
 MOST_CAPTION_LINES = 60
 
 
-def forest_plot(specs: Sequence[SpecFindings]) -> Figure:
-    """A panel for each level and scale, since claims on different scales must not share an axis."""
+def forest_plot(specs: Sequence[SpecFindings], for_a_paper: bool = False) -> Figure:
+    """A panel for each level and scale, since claims on different scales must not share an axis.
+
+    For a paper, whose own caption says where the figures came from, rows bear their statements and not their ids.
+    """
     estimated = [Worded(one) for spec in specs for one in spec.findings if not one.claim.statistic.exact]
     marks = {id(one): ", ".join(claim_text.standing(one, spec)) for spec in specs for one in spec.findings}
     if not 0 < len(estimated) <= MOST_ROWS:
@@ -36,13 +41,15 @@ def forest_plot(specs: Sequence[SpecFindings]) -> Figure:
             claim_text.by_scale([one for one in estimated if one.finding.claim.level == level]).items()
         )
     ]
-    heights = [len(claims) for *_, claims in panels]
-    caption = _caption(specs)
-    with new_figure(9, 0.34 * sum(heights) + 0.72 * len(panels) + 0.13 * len(caption) + 0.5) as figure:
+    names = _statements(estimated) if for_a_paper else {id(one): label(one.finding.claim.id) for one in estimated}
+    heights, caption = [len(claims) for *_, claims in panels], [] if for_a_paper else _caption(specs)
+    row_height = 0.2 + 0.14 * max(name.count("\n") + 1 for name in names.values())
+    with new_figure(9, row_height * sum(heights) + 0.72 * len(panels) + 0.13 * len(caption) + 0.5) as figure:
         for axes, (title, scale, claims) in zip(
             figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0], panels, strict=True
         ):
             _panel(axes, claims, claim_text.axis_of(claims), [marks[id(claim.finding)] for claim in claims])
+            axes.set_yticks(range(len(claims)), [names[id(claim)] for claim in claims])
             axes.set_title(title, fontweight="bold")
             axes.set_xlabel(label(scale, 70), color=SOFT)
         key = [
@@ -56,6 +63,17 @@ def forest_plot(specs: Sequence[SpecFindings]) -> Figure:
         figure.legend(handles=key, loc="outside upper center", ncols=3)
         figure.supxlabel("\n".join(caption), x=0.01, ha="left", fontsize=7.5, color=SOFT)
     return figure
+
+
+def _statements(claims: list[Worded]) -> dict[int, str]:
+    """Variants may share a statement, and are then told apart by their ids."""
+    counts = Counter(one.finding.claim.statement for one in claims)
+    names = {}
+    for one in claims:
+        claim = one.finding.claim
+        own = [label(f"({claim.id})", STATEMENT_WIDTH)] if counts[claim.statement] > 1 else []
+        names[id(one)] = "\n".join([*shortened(claim.statement, STATEMENT_WIDTH, 4), *own])
+    return names
 
 
 def _caption(specs: Sequence[SpecFindings]) -> list[str]:
@@ -85,7 +103,8 @@ def _panel(axes: Axes, claims: list[Worded], axis: Axis, marks: list[str]) -> No
         if reported := declared.reported:
             axes.plot(reported.interval or [], [row + 0.2] * len(reported.interval or []), color=SOFT, linewidth=0.9)
             axes.plot(reported.estimate, row + 0.2, "D", color=SOFT, markerfacecolor="white", markersize=4)
-        text = "  ".join(filter(None, (typeset(claim.result), claim.short_verdict, mark and f"[{mark}]")))
+        text = "  ".join(filter(None, (typeset(claim.result), claim.short_verdict)))
+        text = "\n".join([text, *(wrapped(f"[{mark}]", 56) if mark else [])])
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center")
     axes.set_yticks(range(len(claims)), [label(claim.finding.claim.id) for claim in claims])
     axes.set(xlim=(axis.low, axis.high), ylim=(len(claims) - 0.5, -0.5))

@@ -13,8 +13,10 @@ from rich.text import Text
 
 from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import one_line
+from upliftstudy.report.common.text import wrapped
 
 INK, SOFT, OURS, PALE, REGION = "#1b1f24", "#555e69", "#17457f", "#c9d8ec", "#e4ebe6"
+FAILING = "#b8480a"
 # Okabe and Ito's colours, each with its own dash and marker, so that no plot relies on colour alone.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1b1f24")
 _DASHES = ("-", "--", "-.", (0, (1, 1)), (0, (5, 1, 1, 1, 1, 1)))
@@ -30,10 +32,15 @@ _STYLE: Any = {
     "legend.frameon": False,
     "text.parse_math": False,  # A dollar sign in a model's name is text.
     "text.usetex": False,
+    "pdf.fonttype": 42,  # Many journals refuse the default, Type 3.
     "svg.fonttype": "none",
     "svg.hashsalt": "upliftstudy",
 }
-_UNDATED: dict[str, Any] = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}, "png": {}}
+_UNDATED: dict[str, Any] = {
+    "svg": {"Date": None, "Creator": None},
+    "pdf": dict.fromkeys(("CreationDate", "Creator", "Producer")),
+    "png": {},
+}
 
 
 class Plot(Figure):
@@ -76,3 +83,9 @@ def label(text: str, longest: int = 44) -> str:
     shortened = Text(one_line(text))
     shortened.truncate(longest, overflow="ellipsis")
     return shortened.plain
+
+
+def shortened(text: str, width: int, most_lines: int) -> list[str]:
+    """Wrapped, and cut short with an ellipsis if that takes more lines."""
+    lines = wrapped(text, width)
+    return [*lines[: most_lines - 1], label(" ".join(lines[most_lines - 1 :]), width)] if lines[most_lines:] else lines
