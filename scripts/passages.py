@@ -16,6 +16,9 @@ HEADLINES = {
     "f1_absolute:qini-unaligned": "Qini has no detectable alignment there",
     "f1:untuned/auuc-over-qini": "Untuned, AUUC still leads",
     "f1_absolute:untuned/qini-unaligned": "Untuned, Qini still has no detectable alignment",
+    "f1_robustness:main-studies": "It leads in 12 analyses: tuned or not, three sets of models, two variants of AUUC",
+    "f1_robustness:every-study": "It does so in all five studies of IHDP, two of which have ten realizations",
+    "f1_robustness:every-family": "Untuned, it leads in each of IHDP, ACIC and generated revenue",
     "f1:treated-count-weighting": "Dropping Qini's treated-count weighting raises its alignment",
     "f1_mechanism:tuning-lowers-qini": "Tuning lowers Qini's alignment",
     "f1_mechanism:tuning-lowers-qini-without-dr": "It does so without the DR-learner too",
@@ -60,6 +63,9 @@ def _row(words: str, claim: dict[str, Any]) -> list[str]:
         bounds = None if claim["conf_low"] is None else (claim["conf_low"], claim["conf_high"])
         ours = with_interval(Estimate(claim["estimate"], bounds), [0]) if claim["unit"] else f"{claim['estimate']:.2f}"
     verdict = "held" if claim["verdict"] == "pass" else f"**{claim['evidence'].replace('_', ' ')}**"
+    if each := claim["details"].get("each"):
+        ours += f" in the weakest, {markdown(claim['details']['weakest'])}"
+        verdict += f" ({claim['details']['held']} of {len(each)} hold)"
     return [words, paper, ours, verdict]
 
 

@@ -11,7 +11,7 @@ from scripts.passages import SELECTORS, documents
 from upliftstudy.api.starter import TUNED_EXTRACT, TUNED_PARTS
 from upliftstudy.saving import writable, write_file
 
-HEADLINE_SPECS = ("f1", "f2")
+HEADLINE_SPECS = ("f1", "f1_robustness", "f2")
 """These get the whole bundle, and the rest only Markdown."""
 EXTRACTED = (*SELECTORS, "uplift_at_30", "sqrt_pehe", "true_uplift_at_30", "upliftstudy_table")
 

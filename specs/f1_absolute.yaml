@@ -29,16 +29,13 @@ claims:
 
   - id: qini-unaligned-without
     level: signature
+    statement: Without the DR-learner, and without the R-learner too, Qini has no detectable alignment.
     statistic: {kind: alignment, metric: qini, reference: sqrt_pehe}
+    where: {study: ihdp_tuned_qini}
     unit: instance
     expect: {covers: 0, max_width: 0.29}
-    vary:
-      dr:
-        statement: Without the DR-learner, Qini has no detectable alignment.
-        where: {study: ihdp_tuned_qini, model: {not: [dr_learner]}}
-      dr-and-r:
-        statement: Without the DR- and R-learners, Qini has no detectable alignment.
-        where: {study: ihdp_tuned_qini, model: {not: [dr_learner, r_learner]}}
+    each:
+      where: {no DR: {model: {not: [dr_learner]}}, no DR or R: {model: {not: [dr_learner, r_learner]}}}
 
   - id: untuned
     level: signature

@@ -11,58 +11,46 @@ data:
 claims:
   - id: imbalance
     level: mechanism
+    statement: With 35%, 19% or 10% treated, and normal or heavy-tailed noise, AUUC leads Qini by less than 0.15.
     statistic: &gap {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe}
     unit: instance
     expect: {below: 0.15}
-    vary:
-      35-normal:
-        statement: With 35% treated and normal noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_35_normal}
-      35-heavy:
-        statement: With 35% treated and heavy-tailed noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_35_heavy}
-      19-normal:
-        statement: With 19% treated and normal noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_19_normal}
-      19-heavy:
-        statement: With 19% treated and heavy-tailed noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_19_heavy}
-        reported: {estimate: -0.015, interval: [-0.056, 0.024], source: "arXiv 2608.00915, appendix E"}
-      10-normal:
-        statement: With 10% treated and normal noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_10_normal}
-      10-heavy:
-        statement: With 10% treated and heavy-tailed noise, AUUC leads Qini by less than 0.15.
-        where: {study: treated_10_heavy}
+    each:
+      where.study:
+        [treated_35_normal, treated_35_heavy, treated_19_normal, treated_19_heavy, treated_10_normal, treated_10_heavy]
+
+  - id: imbalance-as-in-the-paper
+    level: mechanism
+    statement: With 19% treated and heavy-tailed noise, AUUC leads Qini by less than 0.15.
+    statistic: *gap
+    where: {study: treated_19_heavy}
+    unit: instance
+    expect: {below: 0.15}
+    reported: {estimate: -0.015, interval: [-0.056, 0.024], source: "arXiv 2608.00915, appendix E"}
 
   - id: correlated-error
     level: mechanism
+    statement: With correlated errors, and normal or heavy-tailed noise, AUUC leads Qini by less than 0.15.
     statistic: *gap
     unit: instance
     expect: {below: 0.15}
-    vary:
-      normal:
-        statement: With correlated errors and normal noise, AUUC leads Qini by less than 0.15.
-        where: {study: correlated_normal}
-      heavy:
-        statement: With correlated errors and heavy-tailed noise, AUUC leads Qini by less than 0.15.
-        where: {study: correlated_heavy}
-      reversed:
-        statement: With correlated errors and heavy-tailed noise, AUUC falls behind Qini.
-        where: {study: correlated_heavy}
-        expect: {below: 0}
-        reported: {estimate: -0.184, interval: [-0.23, -0.136], source: "arXiv 2608.00915, appendix E"}
+    each: {where.study: [correlated_normal, correlated_heavy]}
+
+  - id: correlated-error-reverses
+    level: mechanism
+    statement: With correlated errors and heavy-tailed noise, AUUC falls behind Qini.
+    statistic: *gap
+    where: {study: correlated_heavy}
+    unit: instance
+    expect: {below: 0}
+    reported: {estimate: -0.184, interval: [-0.23, -0.136], source: "arXiv 2608.00915, appendix E"}
 
   - id: bins
     level: signature
+    statement: Calibration error ranks the scores almost alike with 5 or 20 bins as with 10.
+    statistic: {kind: alignment, metric: ece_5, reference: ece}
     where: {study: tails_normal}
     unit: instance
     expect: {above: 0.9}
     reported: {estimate: 1.0, source: "arXiv 2608.00915, appendix F"}
-    vary:
-      five:
-        statement: Calibration error ranks the scores almost alike with 5 bins and with 10.
-        statistic: {kind: alignment, metric: ece_5, reference: ece}
-      twenty:
-        statement: Calibration error ranks the scores almost alike with 20 bins and with 10.
-        statistic: {kind: alignment, metric: ece_20, reference: ece}
+    each: {metric: [ece_5, ece_20]}

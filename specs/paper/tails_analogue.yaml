@@ -51,26 +51,10 @@ claims:
     unit: instance
     expect: {above: 0}
 
-  - id: together-normal
+  - id: together
     level: signature
-    statement: With normal noise, the alignments of AUUC and Qini are within 0.15 of each other.
+    statement: With normal, skewed or heavy-tailed noise, the alignments of AUUC and Qini are within 0.15 of each other.
     statistic: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe}
-    where: {study: tails_normal}
     unit: instance
     expect: {within: [-0.15, 0.15]}
-
-  - id: together-skewed
-    level: signature
-    statement: With moderately skewed noise, the alignments of AUUC and Qini are within 0.15 of each other.
-    statistic: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe}
-    where: {study: tails_skewed}
-    unit: instance
-    expect: {within: [-0.15, 0.15]}
-
-  - id: together-heavy
-    level: signature
-    statement: With heavy-tailed noise, the alignments of AUUC and Qini are within 0.15 of each other.
-    statistic: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe}
-    where: {study: tails_heavy}
-    unit: instance
-    expect: {within: [-0.15, 0.15]}
+    each: {where.study: [tails_normal, tails_skewed, tails_heavy]}

@@ -1,5 +1,6 @@
 """`check`: its start-up, and how it grows. Run with `python -m tests.perf.check`."""
 
+import itertools
 import sys
 import tempfile
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from tests.helpers import COMMAND, GAP, claim, spec
+from tests.helpers import COMMAND, GAP, ROOT, claim, spec
 from tests.perf.measuring import medians, process, time_and_memory
 from upliftstudy.spec.model import yaml_text
 
@@ -16,6 +17,20 @@ def start_up():
     imports = process(sys.executable, "-c", "import polars, numpy, pydantic, rich.table")
     base, ours = medians(imports, process(*COMMAND, "check", "specs/f1.yaml"), rounds=11)
     print(f"check specs/f1.yaml: {ours:.2f} s, {ours / base:.1f} times the bare imports ({base:.2f} s)")
+
+
+def combinations(folder):
+    """200 combinations on the F1 tables: 2 studies, 10 sets of models and 10 metrics."""
+    paths = [str(ROOT / "studies" / name / "results.parquet") for name in ("ihdp", "ihdp_tuned_qini/*")]
+    pairs = list(itertools.combinations(["s_learner", "t_learner", "x_learner", "r_learner", "dr_learner"], 2))
+    metrics = ["auuc", "auuc_gain", "rate_autoc", "rate_qini", "qini_weighted", "qini_residual"]
+    metrics += [f"uplift_at_{percent}" for percent in (10, 20, 30, 50)]
+    each = {"by": "study", "where.model": [{"not": list(pair)} for pair in pairs], "metric": metrics}
+    for name, fields in (("one", {"where": {"study": "ihdp_tuned_qini"}}), ("all", {"each": each})):
+        values = spec(claim(expect={"above": -1}, **fields), data={"path": paths})
+        (folder / f"{name}.yaml").write_text(yaml_text(values))
+    one, many = medians(*(process(*COMMAND, "check", folder / f"{name}.yaml") for name in ("one", "all")), rounds=5)
+    print(f"200 combinations: {many:.2f} s, {many / one:.1f} times one claim's command ({one:.2f} s)")
 
 
 def growth(folder):
@@ -43,4 +58,5 @@ def growth(folder):
 if __name__ == "__main__":
     start_up()
     with tempfile.TemporaryDirectory() as name:
+        combinations(Path(name))
         growth(Path(name))

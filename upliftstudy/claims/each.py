@@ -38,11 +38,19 @@ def with_groups(document: Document, data: UnitSource) -> Document:
             continue  # Its fault is on record.
         refuse_many_claims(count := count + sum(len(own.labels) - 1 for _, own in found), document.source.name)
         if columns:
-            combinations = tuple(_in_group(row, one, columns, labels) for one, own in found for labels in own.labels)
+            combinations = _in_order(
+                [_in_group(row, one, columns, labels) for one, own in found for labels in own.labels]
+            )
             row = replace(row, combinations=combinations, groups_overlap=any(own.overlap for _, own in found))
         rows.append(row)
     _require_own_names(document, rows)
     return replace(document, rows=rows)
+
+
+def _in_order(rows: list[Declared]) -> tuple[Declared, ...]:
+    """The first field under `each` changes most slowly, even if it is `by`."""
+    places = {choice: place for place, choice in enumerate(dict.fromkeys(one for row in rows for one in row.choices))}
+    return tuple(sorted(rows, key=lambda row: [places[choice] for choice in row.choices]))
 
 
 def _filters(row: Declared) -> Filters:
