@@ -29,7 +29,7 @@ def holdout_steps(section: Data, count: Callable[[Filters], int]) -> list[Step]:
 def with_accounts(finding: Finding, data_where: Where, count: Callable[[Filters], int]) -> Finding:
     planned = {"deviations": _deviations(finding)} if finding.claim.planned else {}
     filters = list(_filters(finding.claim, conditions(data_where), count))
-    return replace(finding, filters=filters, details=finding.details | planned)
+    return replace(finding, filters=filters, details=planned | finding.details)
 
 
 def _filters(claim: Claim, of_data: Filters, count: Callable[[Filters], int]) -> Iterator[Step]:

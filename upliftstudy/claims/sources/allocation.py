@@ -3,16 +3,19 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 
+import numpy as np
+
 from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.kinds.base import PerInstance
-from upliftstudy.claims.sources.people import Measurement, OnPeople
+from upliftstudy.claims.sources.people import NO_DIFFERENCE, RANDOM, Measurement, OnPeople
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.holdout.policy.panel import Panel
 from upliftstudy.holdout.policy.policies import Appraiser, check_replicates
-from upliftstudy.holdout.policy.reading import ScoredTrial, read_holdout
+from upliftstudy.holdout.policy.reading import scored_trial
 from upliftstudy.inference.interval import Settings
-from upliftstudy.metrics.sample import Flags
-from upliftstudy.spec.allocation import EVERYONE, ONLY, UNTARGETED
+from upliftstudy.metrics.adjustment import ROBUST, Adjustment
+from upliftstudy.predictions.predictions import Predictions
+from upliftstudy.spec.allocation import EVERYONE, ONLY, UNTARGETED, Allocating
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.roles import is_pattern
@@ -30,7 +33,7 @@ def _baseline(name: str, arms: Sequence[str] | None) -> str:
     for kind in (ONLY, EVERYONE):
         if name.startswith(kind) and (arms is None or (held := matching_labels(name.removeprefix(kind), arms))):
             return name if arms is None else kind + held[0]
-    return name if name == UNTARGETED else ""
+    return UNTARGETED if name in (UNTARGETED, RANDOM) else ""
 
 
 def _audit_models(document: Document, row: Declared, models: Collection[str], arms: Sequence[str] | None) -> None:
@@ -43,7 +46,7 @@ def _audit_models(document: Document, row: Declared, models: Collection[str], ar
             document.add_fault(row, f'"{name}" is {among}. {advice}', "statistic", field)
 
 
-class OnAllocation(OnPeople[ScoredTrial]):
+class OnAllocation(OnPeople):
     @staticmethod
     def takes(section: Data) -> bool:
         return section.allocates
@@ -68,17 +71,24 @@ class OnAllocation(OnPeople[ScoredTrial]):
         scores = self.data.scores
         return chain(*scores.values()) if isinstance(scores, dict) else scores
 
-    def read(self, within: Flags | None, cluster: str | None) -> ScoredTrial:
-        return read_holdout(self.tables[0], self.data.allocating(), cluster, within)
+    def roles(self) -> Allocating:
+        return self.data.allocating()
 
-    def audit_against(self, row: Declared, holdout: ScoredTrial) -> None:
-        _audit_models(self.document, row, holdout.scores, holdout.trial.arms)
+    def adjustment(self, row: Declared, holdout: Predictions) -> Adjustment:
+        return ROBUST
 
-    def measure(self, row: Declared, holdout: ScoredTrial, settings: Settings) -> Measurement:
-        statistic, trial, data = row.claim.statistic, holdout.trial, self.data
+    def audit_against(self, row: Declared, holdout: Predictions) -> None:
+        _audit_models(self.document, row, holdout.scores, holdout.labels.arms[1:])
+
+    def measure(self, row: Declared, holdout: Predictions, settings: Settings) -> Measurement:
+        scored = scored_trial(holdout, self.roles())
+        statistic, trial, data = row.claim.statistic, scored.trial, self.data
         assert isinstance(statistic, PerInstance)
         appraiser, names = Appraiser(trial, data.budget, data.value, settings), dict(statistic.model_weights())
-        appraisals = {name: appraiser.appraise(holdout.scores[name]) for name in names if name in holdout.scores}
+        scores = {name: scored.scores[name] for name in names if name in scored.scores}
+        if len(scores) == 2 and np.array_equal(scores[min(scores)], scores[max(scores)]):
+            return Measurement(NO_DIFFERENCE, trial.warnings)
+        appraisals = {name: appraiser.appraise(own) for name, own in scores.items()}
         baselines = next(iter(appraisals.values())).baselines
         # The first stop is the budget, if there is one.
         policies = [
@@ -88,4 +98,7 @@ class OnAllocation(OnPeople[ScoredTrial]):
         value = data.value if _metric(row) == "profit" else None
         found = Panel(trial, policies).measure(0, 1 if len(policies) > 1 else None, value)
         estimate = found.estimate(settings.quantile(trial.degrees))
-        return Measurement(estimate, trial.units, len(trial.residual), trial.warnings, trial.fitted)
+        if len(policies) > 1:
+            return Measurement(estimate, trial.warnings)
+        chance = Panel(trial, baselines[UNTARGETED][:1]).measure(0, None, value).estimate(0).value
+        return Measurement(estimate, trial.warnings, chance)

@@ -1,14 +1,14 @@
 """What claims on a file with one row for each person share, whatever they measure."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Generic, TypeVar
 
 import polars as pl
 
 from upliftstudy.claims.auditing import audit_filters, blaming, definitions, estimated, settings_of
+from upliftstudy.claims.early_looks import against_plan
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.groups import Groups, groups_of_people
 from upliftstudy.claims.row_counts import holdout_steps, rows_kept
@@ -16,41 +16,52 @@ from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.verdict import expectation_notes, weigh
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.metrics.adjustment import Adjustment
 from upliftstudy.metrics.sample import Flags
-from upliftstudy.predictions.nuisances import Fitted
-from upliftstudy.predictions.overlap import NO_OVERLAP, lacks_overlap
+from upliftstudy.predictions.assumptions import assess_holdout
+from upliftstudy.predictions.fitting import with_nuisances
+from upliftstudy.predictions.predictions import Predictions
+from upliftstudy.predictions.reading import read_predictions
+from upliftstudy.spec.allocation import Allocating
+from upliftstudy.spec.claim import Expect
 from upliftstudy.spec.loading import Declared, Document
-from upliftstudy.spec.roles import is_pattern
+from upliftstudy.spec.roles import Roles, is_pattern
 from upliftstudy.spec.where import Filters, conditions, describe
 from upliftstudy.tables.reading import TableLike, open_table
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import Step
 
-Read = TypeVar("Read")
+RANDOM = "random"
+"""The baseline of targeting at random, unless a score has this name."""
+NO_DIFFERENCE = Estimate(0.0, (0.0, 0.0))
+"""Between two models that would do the same to everyone. It is exact, so it needs no resampling."""
 
 
 @dataclass(frozen=True)
 class Measurement:
     estimate: Estimate
-    units: int
-    rows: int
     warnings: list[str]
-    fitted: Fitted | None
+    chance: float | None = None
+    """For one model's metric, what targeting at random would give."""
 
 
-class OnPeople(UnitSource, Generic[Read]):
+class OnPeople(UnitSource):
     @abstractmethod
     def score_columns(self) -> Iterable[str]: ...
 
     @abstractmethod
-    def read(self, within: Flags | None, cluster: str | None) -> Read: ...
+    def roles(self) -> Roles | Allocating: ...
 
     @abstractmethod
-    def audit_against(self, row: Declared, holdout: Read) -> None:
+    def audit_against(self, row: Declared, holdout: Predictions) -> None:
         """Find the faults that only the data can show."""
 
     @abstractmethod
-    def measure(self, row: Declared, holdout: Read, settings: Settings) -> Measurement: ...
+    def adjustment(self, row: Declared, holdout: Predictions) -> Adjustment:
+        """How the claim's metric reads the people."""
+
+    @abstractmethod
+    def measure(self, row: Declared, holdout: Predictions, settings: Settings) -> Measurement: ...
 
     def __init__(self, document: Document, data: TableLike | None) -> None:
         self.document, self.data = document, document.spec.data
@@ -58,7 +69,11 @@ class OnPeople(UnitSource, Generic[Read]):
         source, name = (document.folder / str(name), name) if data is None else (data, None)
         self.tables = [open_table(source, name, self.data.sheet)]
         self.table = Stack(self.tables)
-        self._holdout = lru_cache(2)(lambda filters, cluster: self.read(self._kept(filters), cluster))
+        self._holdout = lru_cache(2)(self._read)
+
+    def _read(self, filters: Filters, cluster: str | None) -> Predictions:
+        holdout = read_predictions(self.tables[0], self.roles(), cluster, within=self._kept(filters))
+        return with_nuisances(holdout).in_canonical_order()
 
     def _kept(self, filters: Filters) -> Flags | None:
         if not filters:
@@ -69,7 +84,7 @@ class OnPeople(UnitSource, Generic[Read]):
             raise InputError(f"no row of {self.table.name} is left where {describe(filters)}. Loosen the filters.")
         return kept
 
-    def _holdout_of(self, row: Declared) -> Read:
+    def holdout_of(self, row: Declared) -> Predictions:
         wheres, unit = (self.data.where, row.claim.where, estimated(row.claim.statistic).where), row.claim.unit
         return self._holdout(frozenset().union(*map(conditions, wheres)), None if unit == "row" else unit)
 
@@ -101,24 +116,43 @@ class OnPeople(UnitSource, Generic[Read]):
                 document.add_fault(row, f'on one holdout the unit is "row" or a cluster column. {advice}', "unit")
             if data_is_sound and len(faults) == before:
                 with blaming(document, row):
-                    self.audit_against(row, self._holdout_of(row))
+                    self.audit_against(row, self.holdout_of(row))
 
     def evaluate(self, row: Declared, stressed: bool) -> Finding:
+        finding = self.finding_on(self.holdout_of(row), row)
+        note = "Stress tests drop instances and models of result tables, so none apply to a holdout."
+        return replace(finding, notes=[*finding.notes, note]) if stressed else finding
+
+    def finding_on(self, holdout: Predictions, row: Declared) -> Finding:
         claim, settings = row.claim, settings_of(row, self.document.spec.seed)
-        found = self.measure(row, self._holdout_of(row), settings)
-        if lacks_overlap(found.fitted, found.rows):
-            found = replace(found, estimate=Estimate(found.estimate.value, reason=NO_OVERLAP))
-        notes = [*expectation_notes(found.estimate, claim.expect), *found.warnings]
-        if stressed:
-            notes.append("Stress tests drop instances and models of result tables, so none apply to a holdout.")
-        return Finding(
+        found = self.measure(row, holdout, settings)
+        finding = Finding(
             self.document.source.name,
             claim,
             found.estimate,
-            weigh(found.estimate, claim.expect) if claim.expect else None,
+            None,
             settings,
-            found.units,
-            notes=notes,
-            details={"n_rows": found.rows},
+            holdout.units,
+            notes=[*_chance_notes(found.chance, claim.expect), *found.warnings],
+            details={"n_rows": len(holdout.sample)} | ({} if found.chance is None else {"chance": found.chance}),
             definitions=definitions(claim.statistic),
         )
+        finding = against_plan(finding)
+        finding = replace(
+            finding,
+            evidence=weigh(finding.estimate, claim.expect) if claim.expect else None,
+            notes=[*expectation_notes(finding.estimate, claim.expect), *finding.notes],
+        )
+        return finding.under(assess_holdout(holdout, claim.assume, adjustment=self.adjustment(row, holdout)))
+
+
+def _chance_notes(chance: float | None, expect: Expect | None) -> Iterator[str]:
+    if chance is None:
+        return
+    note = f"Its chance level, which random scores would give, is {chance:.3g}."
+    if expect and weigh(Estimate(chance, (chance, chance)), expect) == "supported":
+        note += (
+            f" That too is {expect}, so a pass says nothing of the model. To claim that it beats chance, use kind "
+            f'model_difference with "baseline: {RANDOM}".'
+        )
+    yield note

@@ -8,6 +8,7 @@ from upliftstudy.holdout.policy.trial import Trial, trial_of
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.metrics.sample import Flags
 from upliftstudy.predictions.fitting import with_nuisances
+from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.predictions.reading import read_predictions, refuse_many_models
 from upliftstudy.spec.allocation import Allocating
 from upliftstudy.tables.table import Table
@@ -26,8 +27,11 @@ def read_holdout(
 ) -> ScoredTrial:
     holdout = read_predictions(table, given, cluster, within=within)
     refuse_many_models(len(holdout.scores))
-    refuse_few_units(holdout.units, bool(cluster))
-    holdout = with_nuisances(holdout).in_canonical_order()
+    return scored_trial(with_nuisances(holdout).in_canonical_order(), given)
+
+
+def scored_trial(holdout: Predictions, given: Allocating) -> ScoredTrial:
+    refuse_few_units(holdout.units, holdout.clusters is not None)
     scores = {model: own.reshape(len(own), -1) for model, own in holdout.scores.items()}
     return ScoredTrial(
         trial_of(holdout, given.cost, list(trial_warnings(holdout))), dict(holdout.labels.columns), scores

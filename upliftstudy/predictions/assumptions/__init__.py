@@ -102,8 +102,9 @@ def doubts_for_score(holdout: Predictions) -> Iterator[str]:
 def _randomized(basis: Basis) -> Assessment | None:
     if basis.adjustment == TRUE:
         return None
-    holdout, chances = basis.holdout, basis.chances
-    if chances is not None and not basis.chances_are_fitted:
+    holdout, chances = basis.holdout, basis.holdout.chances
+    # Whatever the metric, arms that are not of their planned sizes are a sign of lost rows.
+    if chances is not None and not (holdout.fitted and holdout.fitted.propensity):
         for arm in range(chances.shape[1] == 2, chances.shape[1]):
             sample = Sample(holdout.arm == arm, holdout.sample.outcome, weight=holdout.sample.weight)
             if misfit(sample, chances[:, arm], basis.clusters):
