@@ -67,10 +67,14 @@ class Assumption(Generic[Subject]):
     """None where the assumption does not apply."""
     true_if: str = ""
     """When an author may rightly vouch for it, as a clause. By default its meaning."""
+    waivable: bool = False
+    """Whether vouching also lifts the allowance that an interval makes for it."""
 
     def assess(self, subject: Subject, assume: Collection[str], spelling: str) -> Assessment | None:
         found = self.test(subject)
         if found is None or found.status == "checked" or found.vouched or self.name in CANNOT_BE_VOUCHED:
+            return found
+        if found.status == "allowed_for" and not self.waivable:
             return found
         if self.name in assume:
             return Assessment("assumed", found.seen, vouched=True)

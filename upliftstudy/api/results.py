@@ -108,6 +108,7 @@ class StatisticResult:
         self.n_units: int = record["n_units"]
         self.verdict: str | None = record["verdict"]
         self.evidence: str | None = record["evidence"]
+        self.assumptions: dict[str, str] = record["assumptions"]
         self.notes: list[str] = record["notes"]
         self.details: dict[str, Any] = record["details"]
 

@@ -42,7 +42,7 @@ class Finding:
         """With its assumptions. If one is doubted, the estimate stands, but has no interval and gives no verdict."""
         if not assumptions.doubts:
             return replace(self, assumptions=assumptions)
-        estimate = Estimate(self.estimate.value, reason=f"{' and '.join(assumptions.doubts)} is in doubt")
+        estimate = Estimate(self.estimate.value, reason=f"there is doubt of {' and '.join(assumptions.doubts)}")
         return replace(self, assumptions=assumptions, estimate=estimate, evidence=self.evidence and "not_evaluable")
 
     @property
@@ -61,7 +61,8 @@ class Finding:
 
     @property
     def all_notes(self) -> list[str]:
-        return [*self.notes, *self.standing.notes]
+        told = [found.message for _, found in self.assumptions if found.message]
+        return [*told, *self.notes, *self.standing.notes]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.where import Filters, describe
 from upliftstudy.tables.results import KEY, ResultTable
 
+RUN = ["instance", "repeat", "fold"]
 KEPT = 16
 DUPLICATES_EXAMINED = 5_000
 SIGNIFICANT_DIGITS = 12
@@ -23,17 +24,18 @@ def centred_rank(values: pl.Expr) -> pl.Expr:
     return values.rank().over("instance") - (pl.len().over("instance") + 1) / 2
 
 
+def ranked_means(sums: pl.DataFrame) -> pl.DataFrame:
+    """Each model's `value`, and its `rank` within its instance."""
+    means = sums.select("instance", "model", value=rounded_mean(pl.col("total"), pl.col("count"))).drop_nulls()
+    return means.with_columns(rank=centred_rank(pl.col("value")))
+
+
 def _lookalikes(labels: pl.Series) -> list[str]:
     """The labels that are likely to be one name, typed in two ways."""
     names = labels.unique().cast(pl.String).sort()
     plain = names.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s-]", "_").str.strip_chars_end(".")
     numbers = names.cast(pl.Float64, strict=False).set(names.str.len_chars() > SIGNIFICANT_DIGITS, None)
     return names.filter(plain.is_duplicated() | numbers.is_duplicated() & numbers.is_not_null()).to_list()
-
-
-def _uneven(keys: pl.DataFrame) -> int:
-    sizes = keys.group_by("instance", "model").len()
-    return int(sizes.group_by("instance").agg(uneven=pl.col("len").n_unique() > 1)["uneven"].sum())
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,6 @@ class Selection:
     dependent: bool
     staged: bool
     lookalikes: dict[str, list[str]]
-    uneven: int
-    """Instances in which some models have fewer rows than others, whatever their status."""
 
 
 class Reader:
@@ -63,6 +63,8 @@ class Reader:
         self.sums = lru_cache(2 * KEPT)(self._sums)
         self.means = lru_cache(2 * KEPT)(self._means)
         self.per_instance = lru_cache(KEPT)(self._per_instance)
+        self.run_values = lru_cache(KEPT)(self._run_values)
+        self.runs = lru_cache(2 * KEPT)(self._runs)
         self.unique_rows = lru_cache(KEPT)(self._checked_rows)
 
     def kept(self, filters: Filters) -> pl.DataFrame:
@@ -89,7 +91,6 @@ class Reader:
             bool(rows["dependent"].any()),
             "select" in rows["stage"].unique().to_list(),
             {role: _lookalikes(keys[role]) for role in (("instance", "model") if candidates_only else ("instance",))},
-            _uneven(keys),
         )
 
     def _checked_rows(
@@ -143,10 +144,34 @@ class Reader:
         )
 
     def _means(self, filters: Filters, metric: str) -> pl.DataFrame:
-        """Each candidate's `value`, and its `rank` within its instance."""
-        sums = self.sums(filters, True, metric, "evaluate", False)
-        means = sums.select("instance", "model", value=rounded_mean(pl.col("total"), pl.col("count"))).drop_nulls()
-        return means.with_columns(rank=centred_rank(pl.col("value")))
+        return ranked_means(self.sums(filters, True, metric, "evaluate", False))
+
+    def _run_values(self, filters: Filters, metric: str) -> pl.DataFrame:
+        """Every evaluated row's `value`, null unless it is ok, and whether its run `counts`, as one that was made."""
+        table, status, value = self.table, pl.col("status").cast(pl.String), pl.col("value")
+        rows = self.kept(filters).filter(pl.col("stage").cast(pl.String) == "evaluate")
+        if table.long:  # A run that failed may name no metric.
+            rows = rows.filter(table.labels("metric").gather(rows["row"]).fill_null(metric) == metric)
+        numbers = table.numbers("value" if table.long else metric).gather(rows["row"])
+        rows = rows.select(*KEY, "status", value=pl.when(status == "ok").then(numbers), skipped=status == "skipped")
+        if rows["model"].n_unique() == 1:
+            return rows.with_columns(counts=~pl.col("skipped"))
+        if rows.n_unique(RUN) == rows.height:
+            # Each model numbers its runs in its own way, as with a tracker's ids, so only their count can be compared.
+            rows = rows.with_columns(repeat=pl.int_range(pl.len()).over("instance", "model", order_by=RUN[1:]), fold=0)
+        rows = rows.with_columns(counts=(value.count() > 0).over(RUN))
+        if not rows["skipped"].any():
+            return rows
+        # One row may say that a model skips a whole instance.
+        skips = rows.filter(pl.col("skipped").all().over("instance", "model")).drop(*RUN[1:], "counts")
+        runs = rows.filter("counts").select(*RUN, "counts").unique()
+        return pl.concat([rows, skips.unique(KEY[:2]).join(runs, on="instance")], how="diagonal")
+
+    def _runs(self, filters: Filters, metric: str) -> tuple[int, dict[str, int]]:
+        """How many runs were made, and how many of them each model has a value in, or skipped."""
+        rows = self.run_values(filters, metric).filter("counts")
+        settled = rows.filter(pl.col("value").is_not_null() | pl.col("skipped")).select(KEY).unique()
+        return rows.n_unique(RUN), dict(settled["model"].value_counts().iter_rows())
 
     def _per_instance(self, filters: Filters, candidates_only: bool, column: str, numeric: bool) -> pl.DataFrame:
         rows = self.select(filters, candidates_only).rows

@@ -1,24 +1,19 @@
 """What a statistic sees: the rows that its filters keep, and a log of all that it leaves out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
 
-from upliftstudy.claims.reader import Reader, Selection, centred_rank, rounded_mean
+from upliftstudy.claims.reader import Reader, Selection, centred_rank, ranked_means, rounded_mean
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.metrics.definitions import Direction
 from upliftstudy.spec.metrics import DeclaredMetrics, against_truth, direction_of
 from upliftstudy.spec.where import Condition, Filters, Where, conditions
 
-DEPENDENT_NOTE = (
-    "These instances share people and outcomes, so they are not independent and the interval is too narrow. "
-    "A design_effect claim shows how much that matters."
-)
-ASSUMED_RHO_NOTE = (
-    "These instances share people and outcomes. Their rho is the claim's own: a result table cannot estimate it."
-)
+Part: TypeAlias = tuple[int, Filters]
+"""One statistic within a claim: its `id`, and the filters in force there."""
 
 
 def require_direction(metric: str, declared: DeclaredMetrics) -> Direction:
@@ -37,6 +32,8 @@ class Log:
 
     notes: dict[str, None] = field(default_factory=dict)
     """An ordered set."""
+    gaps: dict[str, None] = field(default_factory=dict)
+    """Notes on values that are lacking, which an account of the lost runs makes needless."""
     details: dict[str, Any] = field(default_factory=dict)
 
 
@@ -50,7 +47,15 @@ class Scope:
     """The operands that lead to here, which open a note."""
     candidates_only: bool = False
     """Whether the yardsticks are left out."""
-    allows_for_dependence: bool = False
+    fills: Mapping[Part, pl.DataFrame] = field(default_factory=dict)
+    """The sums that stand in for each part's lost runs, while a bound is sought."""
+    fill: pl.DataFrame | None = None
+    """Those of the part that is being measured."""
+
+    def of(self, statistic: object, where: Where) -> "Scope":
+        """What this statistic sees."""
+        scope = self.within(where)
+        return replace(scope, fill=self.fills.get((id(statistic), scope.filters)))
 
     def within(self, where: Where) -> "Scope":
         return replace(self, filters=self.filters | conditions(where))
@@ -71,6 +76,9 @@ class Scope:
     def note(self, text: str) -> None:
         self.log.notes[": ".join((*self.operands, text))] = None
 
+    def gap(self, text: str) -> None:
+        self.log.gaps[": ".join((*self.operands, text))] = None
+
     def caution(self, text: str) -> None:
         """A note that is about the claim, whichever operand it came from."""
         self.log.notes[text] = None
@@ -86,32 +94,24 @@ class Scope:
         selection = self.selection
         if selection.failed:
             kinds = ", ".join(f"{count:,} {status}" for status, count in list(selection.failed.items())[:8])
-            self.note(f"Left out {counted(sum(selection.failed.values()), 'row')} whose status is not ok: {kinds}.")
+            self.gap(f"Left out {counted(sum(selection.failed.values()), 'row')} whose status is not ok: {kinds}.")
         if selection.yardsticks:
             self.caution(f"The yardsticks {listing(selection.yardsticks)} are not among the candidates.")
-        if selection.dependent:
-            self.caution(ASSUMED_RHO_NOTE if self.allows_for_dependence else DEPENDENT_NOTE)
         for role, names in selection.lookalikes.items():
             if names:
                 self.caution(f"{listing(names)} differ only in how they are typed, but are separate {role}s.")
-        if self.candidates_only:
-            self.caution_if_uneven()
         return selection
-
-    def caution_if_uneven(self) -> None:
-        if uneven := self.selection.uneven:
-            self.caution(
-                f"In {counted(uneven, self.reader.noun)}, some models have fewer rows than others. If runs were "
-                "dropped for their results, the comparison is biased."
-            )
 
     def sums(self, metric: str, stage: str = "evaluate", by_repeat: bool = False) -> pl.DataFrame:
         sums = self.reader.sums(self.filters, self.candidates_only, self.reader.table.metric(metric), stage, by_repeat)
         if missing := int((sums["rows"] - sums["count"]).sum()):
-            self.note(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
+            self.gap(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
         if infinite := sums["total"].is_infinite().sum():
             self.note(f'"{metric}" is infinite in {counted(int(infinite), "case")}, which rank as extremes.')
-        return sums
+        if self.fill is None:
+            return sums
+        added = self.fill.filter(pl.col("model").is_in(self.selection.models)).with_columns(rows="count")
+        return pl.concat([sums, added]).group_by("instance", "model").sum().sort("instance", "model")
 
     def means(self, **metrics: str) -> pl.DataFrame:
         """Each candidate's means in each instance where it has all these metrics, turned so that higher is better."""
@@ -124,8 +124,8 @@ class Scope:
     def _side_by_side(self, column: str, metrics: dict[str, str]) -> pl.DataFrame:
         selection, keys, frames = self.select(), ["instance", "model"], []
         for name, metric in metrics.items():
-            self.sums(metric)  # For its notes.
-            found = self.reader.means(self.filters, self.reader.table.metric(metric))
+            sums, spelt = self.sums(metric), self.reader.table.metric(metric)
+            found = self.reader.means(self.filters, spelt) if self.fill is None else ranked_means(sums)
             frames.append(found.select(*keys, (pl.col(column) * self.sign(metric)).alias(name)))
         means = frames[0]
         if all(frame[keys].equals(means[keys]) for frame in frames[1:]):
@@ -136,7 +136,7 @@ class Scope:
                 means = means.join(frame, on=keys, maintain_order="left")
             means = means.with_columns(centred_rank(pl.col(*metrics))) if column == "rank" else means
         if (lacking := selection.instances * len(selection.models) - means.height) > 0:
-            self.note(f"Left out {counted(lacking, 'case')} where a model lacks a metric in {self.reader.one}.")
+            self.gap(f"Left out {counted(lacking, 'case')} where a model lacks a metric in {self.reader.one}.")
         return means
 
     def model_means(self, metric: str, model: str) -> pl.DataFrame:
@@ -148,13 +148,18 @@ class Scope:
         """The instances that have a value, with a note if some do not."""
         values = values.select("instance", pl.col("value").cast(pl.Float64).fill_nan(None)).drop_nulls()
         if values.height < (total := self.reader.select(self.filters, False).instances):
-            self.note(f"Uses {values.height:,} of {counted(total, self.reader.noun)}; the rest {why}.")
+            tell = self.gap if why.startswith("lack") else self.note
+            tell(f"Uses {values.height:,} of {counted(total, self.reader.noun)}; the rest {why}.")
         return values
 
 
 def instance_column(scopes: Sequence[Scope], column: str, purpose: str, numeric: bool = False) -> pl.DataFrame:
     """A column's one value in each instance, over the rows of all these scopes."""
     pairs = pl.concat([one.reader.per_instance(one.filters, one.candidates_only, column, numeric) for one in scopes])
+    for filters in {filters for one in scopes for _, filters in one.fills}:
+        # An instance in which every run was lost has no row among those that were read.
+        rows = scopes[0].reader.kept(filters).join(pairs, on="instance", how="anti")
+        pairs = pairs.vstack(rows.select("instance", value=scopes[0].reader.table.labels(column).gather(rows["row"])))
     # A null counts only where an instance has nothing else, as when one of the stacked files lacks the column.
     pairs = pairs.unique().filter(pl.col("value").is_not_null() | (pl.col("value").count().over("instance") == 0))
     varying = pairs.filter(pl.col("instance").is_duplicated()).sort("instance", "value")

@@ -1,12 +1,16 @@
 """How fragile a verdict is. Nothing here changes the declared one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from upliftstudy.claims.kinds.base import Estimated
+from upliftstudy.claims.auditing import estimated
+from upliftstudy.claims.measuring import MeasuredUnits
+from upliftstudy.claims.scope import Scope, instance_column
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import weigh
 from upliftstudy.errors import InputError
@@ -15,6 +19,7 @@ from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS
 from upliftstudy.metrics.sample import Indices
 from upliftstudy.spec.claim import Expect
+from upliftstudy.spec.designs import INSTANCES
 from upliftstudy.spec.loading import Declared
 
 MAX_DROPPED = 300
@@ -23,19 +28,13 @@ MAX_DROPPED = 300
 def stress(
     row: Declared,
     expect: Expect,
-    statistic: Estimated,
-    units: Units,
+    scope: Scope,
+    measured: MeasuredUnits,
     settings: Settings,
-    models: list[str],
-    without_model: Callable[[str], Units],
+    measure: Callable[[Declared, Scope], MeasuredUnits],
 ) -> dict[str, Any]:
-    claim = row.claim
-
-    def infer(some: Units, method: str = settings.method) -> Estimate:
-        return statistic.infer(some, claim.summary, replace(settings, method=method))
-
-    declared = infer(units)
-    passes = weigh(declared, expect) == "supported"
+    claim, statistic, units = row.claim, estimated(row.claim.statistic), measured.seen
+    passes = weigh(measured.infer(settings), expect) == "supported"
 
     def trial(total: int, estimates: dict[str, Estimate]) -> dict[str, Any]:
         # A trial that leaves nothing to judge, such as too few models to rank, says nothing of the verdict.
@@ -43,13 +42,15 @@ def stress(
         flips = {name: found for name, found in evidence.items() if (found == "supported") != passes}
         return {"tried": len(evidence), "of": total, "flips": flips}
 
-    def without(model: str) -> Estimate:
+    def again(row: Declared, scope: Scope) -> Estimate:
         try:
-            return infer(without_model(model))
+            return measure(row, scope).infer(replace(settings, method=row.method or settings.method))
         except InputError as error:
             return Estimate(None, reason=str(error))
 
-    everyone = np.arange(len(units))
+    read = statistic.reads(scope)
+    named = {getattr(part, field) for _, part in statistic.parts() for field in part.model_name_fields}
+    models = sorted({model for one in read if one.candidates_only for model in one.selection.models} - named)
     binary = bool(np.isin(units.first, (0, 1)).all()) or claim.summary != "mean"
     methods = [
         method
@@ -57,16 +58,44 @@ def stress(
         if method != settings.method and (binary or method != "exact")
         if method not in RANGE_METHODS or settings.method in RANGE_METHODS
     ]
-    dropped = {units.names[int(unit)]: infer(units.take(np.delete(everyone, unit))) for unit in _most_extreme(units)}
+    coarser = list(_coarser_units(read, claim.unit or "")) if row.design is INSTANCES else []
+    dropped = units.names.gather(_most_extreme(units))
     trials = {
-        "units": trial(len(units), dropped),
-        "models": trial(len(models), {model: without(model) for model in models[:MAX_DROPPED]}),
-        "methods": trial(len(methods), {method: infer(units, method) for method in methods}),
+        "units": trial(len(units), {unit: measured.without(unit).infer(settings) for unit in dropped}),
+        "models": trial(
+            len(models), {model: again(row, scope.of_models(model, negated=True)) for model in models[:MAX_DROPPED]}
+        ),
+        "methods": trial(len(methods), {name: measured.infer(replace(settings, method=name)) for name in methods}),
+        "coarser_units": trial(len(coarser), {unit: again(_with_unit(row, unit), scope) for unit in coarser}),
     }
-    own = statistic.details(units, claim.summary, settings, expect)
-    independent = statistic.infer(units, claim.summary, replace(settings, test_share=0))
+    own = measured.details(settings)
+    independent = measured.infer(replace(settings, test_share=0))
     rho = own.get("breakdown_rho", breakdown_rho(independent, expect.above, expect.below, len(units)))
     return trials | {"breakdown_rho": rho, "fragile": any(one["flips"] for one in trials.values())}
+
+
+def _with_unit(row: Declared, unit: str) -> Declared:
+    """It keeps a method that the spec names, unless that counts successes, which a unit's mean no longer is."""
+    claim = row.claim.model_copy(update={"unit": unit})
+    method = claim.interval.method or row.registered_method
+    keeps = method in row.design.methods(claim) and (method, claim.summary) != ("exact", "mean")
+    interval = claim.interval.model_copy(update={"method": method if keeps else None})
+    return replace(row, claim=claim.model_copy(update={"interval": interval}), registered_method=None)
+
+
+def _coarser_units(scopes: list[Scope], unit: str) -> Iterator[str]:
+    """The columns of labels that gather the units into two or more larger ones."""
+    table = scopes[0].reader.table
+    units = instance_column(scopes, unit, "unit").rename({"value": "unit"})
+    for column in table.columns:
+        with suppress(InputError):  # It varies within an instance.
+            labels = instance_column(scopes, column, "unit").join(units, on="instance").select("unit", "value").unique()
+            numbers = labels["value"].cast(pl.Float64, strict=False)
+            # Our own tables number no groups, and hold many counts.
+            is_measured = numbers.count() and (table.scored_here or (numbers % 1 != 0).any())
+            is_nested = not labels["value"].has_nulls() and not labels["unit"].is_duplicated().any()
+            if is_nested and not is_measured and 1 < labels["value"].n_unique() < labels.height:
+                yield column
 
 
 def _most_extreme(units: Units) -> Indices:

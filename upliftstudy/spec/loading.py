@@ -9,6 +9,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from upliftstudy.assumptions import IN_A_SPEC
 from upliftstudy.errors import InputError
 from upliftstudy.files import sha256
 from upliftstudy.spec.base import Strict
@@ -95,6 +96,8 @@ class Document:
     rows: list[Declared]
     source: Source
     path: Path | None
+    spelling: str = IN_A_SPEC
+    """How its author would write a remedy."""
 
     @property
     def folder(self) -> Path:

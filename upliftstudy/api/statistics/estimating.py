@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from upliftstudy.api.results import StatisticResult
 from upliftstudy.api.statistics.options import OPTIONS, Fields
+from upliftstudy.assumptions import IN_PYTHON
 from upliftstudy.claims.engine import evaluate, load, plan
 from upliftstudy.claims.kinds.base import PerInstance
 from upliftstudy.tables.reading import TableLike
@@ -32,7 +34,7 @@ def estimate(data: Tables, statistic: Fields, unit: str, options: Fields) -> Sta
         words = declared.statistic.describe() + (f": {declared.expect}." if declared.expect else ".")
         claim["statement"] = (words[0].upper() + words[1:])[:LONGEST_STATEMENT]
         document = load(header | {"claims": [claim]}, frames, needs_expectations=False)
-    findings = evaluate([plan(document, frames)])
+    findings = evaluate([plan(replace(document, spelling=IN_PYTHON), frames)])
     return StatisticResult(findings, document.spec.model_copy(update={"claims": [document.rows[0].claim]}))
 
 

@@ -36,6 +36,9 @@ class Exact(Statistic):
 class Estimated(Statistic):
     """Measuring the units is apart from inference on them, so that stress tests and power can repeat the second."""
 
+    monotone: ClassVar[bool] = True
+    """Whether it is least and greatest where a model's values are all very low or all very high."""
+
     where: Where = {}
 
     def measure(self, scope: Scope, unit: str) -> Units:
@@ -105,7 +108,7 @@ class PerInstance(Estimated):
 
     def filtered_values(self, scope: Scope, name: str = "value") -> pl.DataFrame:
         inner = scope if name == "value" else scope.operand(name)
-        return self.values(inner.within(self.where)).rename({"value": name})
+        return self.values(inner.of(self, self.where)).rename({"value": name})
 
     def measure(self, scope: Scope, unit: str) -> Units:
         return Units.of(by_unit(self.filtered_values(scope), self.reads(scope), unit))

@@ -1,6 +1,5 @@
 """Statistics of other statistics."""
 
-from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -62,7 +61,7 @@ class DesignEffect(Estimated):
     formula: Literal["corrected", "paper"] = "corrected"
 
     def measure(self, scope: Scope, unit: str) -> Units:
-        units = self.of.measure(replace(scope.within(self.where), allows_for_dependence=True), unit)
+        units = self.of.measure(scope.within(self.where), unit)
         if self.formula == "paper":
             scope.caution(
                 "The paper's formula ignores that correlation also shrinks the sample variance; it undercovers."

@@ -1,7 +1,7 @@
 """A statistic against a property of the instances."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -40,6 +40,8 @@ class Clusters(Units):
 
 class Correlation(Estimated):
     """The Spearman correlation between a statistic and a column that is constant within an instance."""
+
+    monotone: ClassVar[bool] = False
 
     kind: Literal["correlation"] = "correlation"
     of: Operand

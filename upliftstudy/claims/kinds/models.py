@@ -55,7 +55,6 @@ class ModelDifference(PerInstance):
 
     def values(self, scope: Scope) -> pl.DataFrame:
         model, baseline = (scope.operand(name).model_means(self.metric, name) for name in (self.model, self.baseline))
-        scope.of_models(self.model, self.baseline).caution_if_uneven()
         lead = minus(pl.col("value"), pl.col("value_right")) * scope.sign(self.metric)
         pairs = model.join(baseline, on="instance").select("instance", value=lead)
         return scope.counted_values(pairs, "lack a value for one of the two models")

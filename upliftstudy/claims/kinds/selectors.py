@@ -10,10 +10,6 @@ from upliftstudy.claims.scope import Scope
 from upliftstudy.errors import InputError, counted
 from upliftstudy.spec.base import Name
 
-SAME_PEOPLE_NOTE = (
-    "The people who judge each pick also chose it, which favours the objective's own pick even when no model is "
-    "better. Only select and evaluate stages on different people test selection."
-)
 _KEYS = ["instance", "model", "repeat"]
 _ROTATION = ["instance", "repeat"]
 
@@ -34,7 +30,7 @@ def _judged_pick(column: str) -> pl.Expr:
     return pl.col("judged").filter(_is_picked(column)).mean()
 
 
-class _Selector(PerInstance):
+class Selector(PerInstance):
     designs: ClassVar[tuple[str, ...]] = ("instances",)
     metric_fields: ClassVar[tuple[str, ...]] = ("selector", "objective")
 
@@ -42,19 +38,21 @@ class _Selector(PerInstance):
     objective: Name
     pick: Literal["rotate", "same"] = "rotate"
 
+    def is_staged(self, scope: Scope) -> bool:
+        """Whether it picks on `select` rows, and so on other people than judge the pick."""
+        return self.pick == "rotate" and scope.candidates().selection.staged
+
     def rotated(self, scope: Scope, value: pl.Expr, **pickers: str) -> pl.DataFrame:
         """The mean over rotations of `value`, an aggregate of the models' `judged` objective and the `pickers`."""
         scope = scope.candidates()
         selection = scope.select()
-        staged = selection.staged and self.pick == "rotate"
+        staged = self.is_staged(scope)
         rotating = self.pick == "rotate" and not staged
         if rotating and selection.rows["repeat"].n_unique() == 1:
             raise InputError(
                 "a selector picks on some repeats and is judged on another, but these rows have one repeat. Keep at "
                 'least two, add "select" rows, or say "pick: same".'
             )
-        if not staged:
-            scope.caution(SAME_PEOPLE_NOTE)
         judged = scope.sums(self.objective, by_repeat=True)
         models = judged.select(
             *_KEYS, judged=rounded_mean(pl.col("total"), pl.col("count")) * scope.sign(self.objective)
@@ -67,7 +65,7 @@ class _Selector(PerInstance):
             models = models.drop("total", "count", "rows")
         usable = models.drop_nulls().sort(_KEYS)
         if lacking := models.select(_ROTATION).n_unique() * len(selection.models) - usable.height:
-            scope.note(f"Left out {counted(lacking, 'case')} where a model lacks a metric on one side of a rotation.")
+            scope.gap(f"Left out {counted(lacking, 'case')} where a model lacks a metric on one side of a rotation.")
         _log_picks(scope, usable, self.selector, selection.models)
         rotations = usable.group_by(_ROTATION, maintain_order=True).agg(value=value)
         values = rotations.group_by("instance", maintain_order=True).agg(pl.col("value").mean())
@@ -87,7 +85,7 @@ def _log_picks(scope: Scope, models: pl.DataFrame, selector: str, names: list[st
         )
 
 
-class SelectorValue(_Selector):
+class SelectorValue(Selector):
     """The objective, on its own scale, of the model that the selector picks."""
 
     kind: Literal["selector_value"] = "selector_value"
@@ -102,7 +100,7 @@ class SelectorValue(_Selector):
         return self.objective
 
 
-class SelectorGain(_Selector):
+class SelectorGain(Selector):
     """How much better the selector's pick is on the objective than a model picked at random."""
 
     kind: Literal["selector_gain"] = "selector_gain"
@@ -117,7 +115,7 @@ class SelectorGain(_Selector):
         return f"difference in {self.objective}"
 
 
-class SelectorRegret(_Selector):
+class SelectorRegret(Selector):
     """How much better the objective's own pick is on the objective than the selector's pick."""
 
     kind: Literal["selector_regret"] = "selector_regret"

@@ -57,7 +57,7 @@ class Rank(PerInstance):
         own = pl.col("model").cast(pl.String).is_in(_own_labels(scope, self.model))
         ranks = ranks_of_all(scope, self.metric).filter(own, pl.col("among") > 1)
         if (fewest := min(ranks["among"], default=0)) < (most := max(ranks["among"], default=0)):
-            scope.note(f"The ranks are among {fewest:,} to {most:,} models. A missing rival can only improve one.")
+            scope.gap(f"The ranks are among {fewest:,} to {most:,} models.")
         return scope.counted_values(ranks, f'lack a value for "{self.model}", or for every rival')
 
     def value_range(self, models: float) -> Range:
@@ -90,7 +90,7 @@ class Best(Estimated):
     model: Name
 
     def reads(self, scope: Scope) -> list[Scope]:
-        scope = scope.within(self.where)
+        scope = scope.of(self, self.where)
         _own_labels(scope, self.model)
         return [scope.candidates()]
 
@@ -103,7 +103,7 @@ class Best(Estimated):
             raise InputError(f'"{self.model}" and a rival never have "{self.metric}" in the same {scope.reader.noun}.')
         rivals = set(means["model"]) - set(labels)
         if absent := sorted(set(scope.selection.models) - rivals - set(labels)):
-            scope.note(f'Not compared with {listing(absent)}, for lack of any value of "{self.metric}".')
+            scope.gap(f'Not compared with {listing(absent)}, for lack of any value of "{self.metric}".')
         leads = leads.select("instance", rival=_OVER + pl.col("model"), value=minus(pl.col("own"), pl.col("value")))
         scope.counted_values(leads.unique("instance"), f'lack a value for "{self.model}", or for every rival')
         # A rival that it never meets keeps an empty column: it has not been beaten.

@@ -1,38 +1,33 @@
 """Units that are instances, or groups of them."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import partial
 
+from upliftstudy.claims.assumptions import Basis, assumptions_of
 from upliftstudy.claims.auditing import blaming, estimated, settings_of
 from upliftstudy.claims.findings import Finding
+from upliftstudy.claims.measuring import MeasuredUnits, measure
 from upliftstudy.claims.scope import Log, Scope
 from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.stress import stress
-from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import expectation_notes, interval_notes, weigh
-from upliftstudy.errors import listing
 from upliftstudy.inference.bounded import require_within
 from upliftstudy.inference.interval import Settings
 from upliftstudy.inference.location import require_binary
 from upliftstudy.spec.claim import refuse_partition
 from upliftstudy.spec.loading import Declared
 
-_LIKE_A_SPLIT = re.compile(
-    r"(?<![a-z])(k?fold|seed|split|cv|resample|repeat|repetition|bootstrap|random_state)s?(?![a-z])"
-)
+_FROM_AN_INTERVAL = {"breakdown_rho", "independent_interval"}
 
 
 @dataclass(frozen=True)
-class MeasuredClaim:
+class PreparedClaim:
     row: Declared
-    units: Units
+    scope: Scope
+    measured: MeasuredUnits
     settings: Settings
     default_settings: Settings | None
     """Today's default, where the claim keeps another method from its registration."""
-    log: Log
-    candidates: set[str]
-    """The models that were ranked against each other."""
 
 
 class OverInstances(DesignEvaluator):
@@ -57,61 +52,40 @@ class OverInstances(DesignEvaluator):
         if unregistered.method != row.method:
             default_settings = settings_of(unregistered, self.document.spec.seed, len(candidates))
             default_settings = self.allow_for_design(unregistered, replace(scope, log=Log()), default_settings)
-        units = self.units(row, scope)
+        measured = self.measure(row, scope)
         if row.method == "exact" and claim.summary == "mean":
-            require_binary(units.first)
-        for column in units.columns if claim.interval.range else ():
-            require_within(units.present(column), settings.range)
-        return partial(self._evaluate, MeasuredClaim(row, units, settings, default_settings, scope.log, candidates))
+            require_binary(measured.seen.first)
+        for column in measured.seen.columns if claim.interval.range else ():
+            require_within(measured.seen.present(column), settings.range)
+        return partial(self._evaluate, PreparedClaim(row, scope, measured, settings, default_settings))
 
-    def units(self, row: Declared, scope: Scope) -> Units:
-        return estimated(row.claim.statistic).measure(scope, row.claim.unit or "")
+    def measure(self, row: Declared, scope: Scope) -> MeasuredUnits:
+        return measure(row.claim, scope, row.claim.unit or "")
 
     def allow_for_design(self, row: Declared, scope: Scope, settings: Settings) -> Settings:
-        """Note how the units may depend on each other, and give the settings that suit them."""
-        unit = row.claim.unit or ""
-        columns = self.table.roles.get(unit, [unit])
-        if unit == "instance" and len(columns) > 1:
-            scope.caution(
-                f"An instance joins {listing(columns)}. Instances that share one of these may be dependent; "
-                "if so, make that column the unit."
-            )
-        if named := [name for name in columns if _like_a_split(name)]:
-            scope.caution(
-                f"The units are told apart by {listing(named)}. That is right if each draws new data. If they are "
-                "splits or refits of one sample, this interval is far too narrow: give that column the role "
-                'repeat or fold, and use "unit: split".'
-            )
+        """The settings that suit how the units depend on each other."""
         return settings
 
-    def _evaluate(self, measured: MeasuredClaim, stressed: bool) -> Finding:
-        row, units, settings = measured.row, measured.units, measured.settings
-        claim, statistic = row.claim, estimated(row.claim.statistic)
-        estimate = statistic.infer(units, claim.summary, settings)
-        details = measured.log.details | statistic.details(units, claim.summary, settings, claim.expect)
-        notes = [*expectation_notes(estimate, claim.expect), *measured.log.notes]
+    def _evaluate(self, prepared: PreparedClaim, stressed: bool) -> Finding:
+        row, measured, settings, log = prepared.row, prepared.measured, prepared.settings, prepared.scope.log
+        claim, units, estimate = row.claim, measured.seen, measured.infer(settings)
+        evidence = weigh(estimate, claim.expect) if claim.expect else None
+        finding = Finding(self.document.source.name, claim, estimate, evidence, settings, len(units), units)
+        finding = finding.under(assumptions_of(Basis(row, prepared.scope, measured, self.document.spelling)))
+        notes = [*log.notes, *([" ".join(log.gaps)] if log.gaps and not measured.losses else [])]
+        details = log.details | measured.details(settings)
+        if finding.assumptions.doubts:
+            return replace(finding, notes=notes, details=details | dict.fromkeys(details.keys() & _FROM_AN_INTERVAL))
+        notes = [*expectation_notes(estimate, claim.expect), *notes]
         if estimate.bounds:
             notes += interval_notes(row, units, settings)
         if stressed and claim.expect:
-
-            def without(model: str) -> Units:
-                return self.units(row, self.scope(row).of_models(model, negated=True))
-
-            named = {getattr(part, field) for _, part in statistic.parts() for field in part.model_name_fields}
-            models = sorted(measured.candidates - named)
-            details["stress"] = stress(row, claim.expect, statistic, units, settings, models, without)
-        evidence = weigh(estimate, claim.expect) if claim.expect else None
-        if measured.default_settings and claim.expect:
-            by_default = statistic.infer(units, claim.summary, measured.default_settings)
+            scope = replace(prepared.scope, log=Log())
+            details["stress"] = stress(row, claim.expect, scope, measured, settings, self.measure)
+        if prepared.default_settings and claim.expect:
+            by_default = measured.infer(prepared.default_settings)
             if (then := weigh(by_default, claim.expect)) != evidence:
                 low, high = by_default.bounds or (None, None)
-                method = measured.default_settings.method
+                method = prepared.default_settings.method
                 details["todays_default"] = {"method": method, "conf_low": low, "conf_high": high, "evidence": then}
-        return Finding(
-            self.document.source.name, claim, estimate, evidence, settings, len(units), units, notes, details
-        )
-
-
-def _like_a_split(column: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).casefold()
-    return bool(_LIKE_A_SPLIT.search(words))
+        return replace(finding, notes=notes, details=details)

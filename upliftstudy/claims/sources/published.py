@@ -5,10 +5,11 @@ from functools import partial
 
 import polars as pl
 
+from upliftstudy.claims.assumptions import Basis, assumptions_of
 from upliftstudy.claims.auditing import estimated, settings_of
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Weights
-from upliftstudy.claims.scope import Log, Scope
+from upliftstudy.claims.scope import Scope
 from upliftstudy.claims.sources.evaluator import DesignEvaluator, PendingFinding
 from upliftstudy.claims.verdict import expectation_notes, weigh
 from upliftstudy.errors import InputError, listing
@@ -17,10 +18,7 @@ from upliftstudy.inference.two_samples import Figure, sum_interval
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.loading import Declared
 
-ON_TRUST_NOTE = (
-    "The published figures are taken on trust. A difference between them is unpaired, which tends to widen its "
-    "interval; but a spread over splits or refits of one sample is far too narrow."
-)
+UNPAIRED_NOTE = "A difference between published figures is unpaired, which tends to widen its interval."
 
 
 class AsPublished(DesignEvaluator):
@@ -37,15 +35,12 @@ class AsPublished(DesignEvaluator):
         }
         if lacking := sorted(set(named) - figures.keys()):
             raise InputError(f'{listing(lacking)} has no estimate of "{metric}" in these rows.')
-        ranked = {model for one in read if one.candidates_only for model in one.selection.models}
-        if absent := sorted(ranked - set(printed["model"])):
-            if len(figures) == 1:
-                raise InputError(f'no rival has an estimate of "{metric}" in these rows.')
-            scope.note(f'Not compared with {listing(absent)}, for lack of any value of "{metric}".')
+        if len(figures) == 1 and read[0].candidates_only:
+            raise InputError(f'no rival has an estimate of "{metric}" in these rows.')
         if exact := [model for model, figure in figures.items() if figure.error == 0]:
             scope.note(f"The spread of {listing(exact)} is 0. If it was rounded to that, the interval is too narrow.")
         settings = replace(settings_of(row, self.document.spec.seed), method=self._method(row, printed))
-        return partial(self._evaluate, row, figures, settings, scope.log)
+        return partial(self._evaluate, Basis(row, scope, None, self.document.spelling), figures, settings)
 
     def _printed(self, read: list[Scope], metric: str) -> pl.DataFrame:
         """The one row of each model that has an estimate."""
@@ -80,15 +75,14 @@ class AsPublished(DesignEvaluator):
     def _origin(self, rows: pl.DataFrame) -> str:
         return self.table.origin(rows["row"][0])
 
-    def _evaluate(
-        self, row: Declared, figures: dict[str, Figure], settings: Settings, log: Log, stressed: bool
-    ) -> Finding:
+    def _evaluate(self, basis: Basis, figures: dict[str, Figure], settings: Settings, stressed: bool) -> Finding:
         def infer(weights: Weights, settings: Settings) -> Estimate:
             return sum_interval([(figures[model], weight) for model, weight in weights], settings)
 
-        claim = row.claim
+        claim, assumptions = basis.row.claim, assumptions_of(basis)
         estimate, details = estimated(claim.statistic).from_sums(list(figures), infer, settings)
-        notes = [*expectation_notes(estimate, claim.expect), ON_TRUST_NOTE, *log.notes]
+        notes = [] if assumptions.doubts else expectation_notes(estimate, claim.expect)
+        notes += [*([UNPAIRED_NOTE] if len(figures) > 1 else []), *basis.scope.log.notes, *basis.scope.log.gaps]
         if stressed:
             notes.append("Stress tests drop units, so none apply to published summaries.")
         sizes = [int(figure.n) for figure in figures.values() if figure.n]
@@ -101,4 +95,4 @@ class AsPublished(DesignEvaluator):
             min(sizes, default=None),
             notes=notes,
             details=details | {"published": True},
-        )
+        ).under(assumptions)

@@ -6,11 +6,11 @@ from functools import cached_property
 import polars as pl
 
 from upliftstudy.claims.auditing import estimated
+from upliftstudy.claims.measuring import MeasuredUnits, measure
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import Scope
 from upliftstudy.claims.sources.evaluator import instances_in
 from upliftstudy.claims.sources.instances import OverInstances
-from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.interval import Settings
 from upliftstudy.spec.loading import Declared
@@ -49,8 +49,8 @@ class OverSplits(OverInstances):
                 f'cross-validation, as in "columns: {{fold: k}}". Its columns are {listing(self.table.columns, 20)}.'
             )
 
-    def units(self, row: Declared, scope: Scope) -> Units:
-        return estimated(row.claim.statistic).measure(replace(scope, reader=self.by_split), "instance")
+    def measure(self, row: Declared, scope: Scope) -> MeasuredUnits:
+        return measure(row.claim, replace(scope, reader=self.by_split), "instance")
 
     def allow_for_design(self, row: Declared, scope: Scope, settings: Settings) -> Settings:
         read = estimated(row.claim.statistic).reads(scope)

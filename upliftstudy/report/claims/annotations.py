@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from upliftstudy.assumptions import MEANINGS
 from upliftstudy.claims.findings import Finding, SpecFindings, Unavailable
 from upliftstudy.errors import counted
 from upliftstudy.report.claims import headline
@@ -18,7 +19,7 @@ class Fact:
     label: str
     text: str
     alert: bool = False
-    """A departure from a registration, which no format may fold away."""
+    """A doubt, the author's word or a departure from a registration, which no format may fold away."""
     background: bool = False
     """It serves to cite or reproduce a result, not to weigh it, so the terminal does without."""
 
@@ -34,6 +35,7 @@ def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
     finding, standing = claim.finding, claim.finding.standing
     facts = [
         Fact("", claim.sample),
+        *assumptions(finding),
         *filters(finding),
         Fact("Reported", claim.reported),
         *(Fact("Note", note) for note in claim.notes),
@@ -47,6 +49,16 @@ def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
         Fact("Methods", claim.methods, background=True),
     ]
     return [fact for fact in facts if fact.text]
+
+
+def assumptions(finding: Finding) -> Iterator[Fact]:
+    for name, found in finding.assumptions:
+        if found.vouched:
+            premise = f"The author says that {MEANINGS[name]}. " if found.status == "assumed" else ""
+            yield Fact(f"Vouched for, {name}", f"{premise}{found.seen}".strip(), alert=True)
+        elif found.message:
+            label = found.status.replace("_", " ").capitalize()
+            yield Fact(f"{label}, {name}", found.message, alert=found.status == "doubted")
 
 
 def filters(finding: Finding) -> list[Fact]:

@@ -1,6 +1,7 @@
 """Every format of one result, and the reviewer's bundle of them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -22,7 +23,7 @@ from upliftstudy.tables.writing import csv_text
 _CSV_SCHEMA = (
     TIDY_SCHEMA
     | {"notes": pl.String, "expect": pl.String, "reported": pl.Float64}
-    | dict.fromkeys(("stress", "cohort", "facts", "spec_facts"), pl.String)
+    | dict.fromkeys(("vouched", "doubted", "stress", "cohort", "facts", "spec_facts"), pl.String)
 )
 
 
@@ -51,8 +52,13 @@ def csv_report(findings: Findings) -> str:
             rows.append(
                 about
                 | finding_record(finding)
-                | {"notes": " ".join([*claim.notes, *finding.standing.notes]) or None, "expect": claim.expected or None}
+                | {
+                    "notes": " ".join(replace(finding, notes=claim.notes).all_notes) or None,
+                    "expect": claim.expected or None,
+                }
                 | {"reported": reported and reported.estimate, "stress": " ".join(claim.stress) or None}
+                | {"vouched": " ".join(finding.assumptions.vouched) or None}
+                | {"doubted": " ".join(finding.assumptions.doubts) or None}
                 | {"cohort": cohort_of(spec, finding), "facts": _cell(annotations.of_claim(claim, spec))}
             )
         for one in spec.withdrawn:

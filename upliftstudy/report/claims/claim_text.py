@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from upliftstudy._version import __version__
+from upliftstudy.assumptions import MEANINGS
 from upliftstudy.claims.cohorts import cohort_of
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.kinds.base import Estimated, Exact
@@ -53,6 +54,8 @@ _METHODS = {
     "normal": "normal-approximation interval",
     "exact": "exact binomial interval",
 }
+# A claim that the data leave open is not one that they refute, so only the second is called a failure.
+_LABELS = {"supported": "pass", "contradicted": "fail", "inconclusive": "open", "not_evaluable": "n/a"}
 _SUMMARIES = {"mean": "the mean of", "median": "the median of", "share_positive": "the share of positive values of"}
 
 
@@ -80,18 +83,36 @@ class Worded:
     @property
     def outcome(self) -> str:
         """A pass in its level's words, or the way in which the claim failed."""
-        evidence = self.finding.evidence
-        if evidence == "supported":
-            return LEVELS[self.finding.claim.level].passing
-        return evidence.replace("_", " ") if evidence else "nothing was expected"
+        evidence, claim = self.finding.evidence, self.finding.claim
+        if evidence is None:
+            return "nothing was expected"
+        if claim.about == "sample":
+            passing = LEVELS[claim.level].passing.partition(",")[0]
+            return f"{passing if evidence == 'supported' else evidence.replace('_', ' ')}, in this sample only"
+        return LEVELS[claim.level].passing if evidence == "supported" else evidence.replace("_", " ")
+
+    @property
+    def label(self) -> str:
+        """The one word that opens a verdict."""
+        return _LABELS.get(self.finding.evidence or "", "")
+
+    @property
+    def assumption_marks(self) -> list[str]:
+        """What was vouched for and what is doubted, which no format may show the verdict without."""
+        found, statistic = self.finding.assumptions, self.finding.claim.statistic
+        dependence = statistic.dependence() if isinstance(statistic, Estimated) else None
+        vouched: list[str] = [name for name in found.vouched if not (dependence and name == "independent_units")]
+        vouched += [f"rho {dependence[0]:g}"] if dependence else []
+        marks: dict[str, list[str]] = {"vouched for": vouched, "doubted": list(found.doubts)}
+        return [f"{mark}: {' and '.join(names)}" for mark, names in marks.items() if names]
 
     @property
     def verdict(self) -> str:
-        return f"{self.finding.verdict}: {self.outcome}" if self.finding.verdict else ""
+        return f"{self.label}: {self.outcome}" if self.label else ""
 
     @property
     def short_verdict(self) -> str:
-        return "pass" if self.finding.verdict == "pass" else self.verdict
+        return "pass" if self.label == "pass" and self.finding.claim.about == "population" else self.verdict
 
     @property
     def expected(self) -> str:
@@ -110,7 +131,7 @@ class Worded:
     @property
     def sample(self) -> str:
         """Empty for an identity."""
-        return self.method and f"{self.method}; {self.size}"
+        return self.size if self.finding.assumptions.doubts else self.method and f"{self.method}; {self.size}"
 
     @property
     def scale(self) -> str:
@@ -147,7 +168,12 @@ class Worded:
         stress = self.finding.details.get("stress")
         if not stress:
             return []
-        trials = {"units": "Dropping a unit", "models": "Dropping a model", "methods": "Another interval method"}
+        trials = {
+            "units": "Dropping a unit",
+            "models": "Dropping a model",
+            "methods": "Another interval method",
+            "coarser_units": "A coarser unit",
+        }
         lines = [_flips(action, stress[name]) for name, action in trials.items() if stress[name]["of"]]
         rho = stress["breakdown_rho"]
         return lines + ([_breakdown(rho, None)] if rho is not None and "rho" not in self.finding.details else [])
@@ -170,13 +196,24 @@ class Worded:
             how += f", widened for a correlation of {dependence[0]:g} between units"
         if settings.test_share:
             how += f", for a test share of {settings.test_share:.3g}"
+        if "failures_at_random" in finding.assumptions.having("allowed_for"):
+            how += ", with lost runs counted against each bound"
         basis = "From the published estimates and spreads"
         if finding.n_units is not None and "published" not in finding.details:
             basis = f"With {claim.unit} as the resampling unit (n = {finding.n_units:,})"
+        if finding.estimate.bounds is None:
+            return f"{basis}, we estimated {what}: {self.result}. There is no interval: {finding.estimate.reason}."
         return (
             f"{basis}, we estimated {what}: {self.result}, "
-            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}."
+            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}.{self._premises}"
         )
+
+    @property
+    def _premises(self) -> str:
+        finding = self.finding
+        vouched = [MEANINGS[name] for name, found in finding.assumptions.vouched.items() if found.status == "assumed"]
+        assumed = f" We assumed that {', and that '.join(vouched)}." if vouched else ""
+        return assumed + (" The interval describes this sample only." if finding.claim.about == "sample" else "")
 
     @property
     def yaml(self) -> str:
@@ -237,7 +274,7 @@ def standing(finding: Finding, spec: SpecFindings) -> list[str]:
         "off plan": bool(finding.deviations),
         f"{by_default.replace('_', ' ')} by today's default": bool(by_default),
     }
-    return [mark for mark, applies in marks.items() if applies]
+    return [*Worded(finding).assumption_marks, *(mark for mark, applies in marks.items() if applies)]
 
 
 def standing_suffix(claim: Worded, spec: SpecFindings) -> str:

@@ -37,7 +37,10 @@ def latex_macros(findings: Findings) -> str:
             figures = {"Estimate": printer(finding.estimate.value), "Low": printer(low), "High": printer(high)}
             figures["Interval"] = printer.bounds(finding.estimate.bounds)
             values = {part: typeset(text) for part, text in figures.items()}
-            values |= {"N": f"{finding.n_units:,}" if finding.n_units is not None else "n/a", "Verdict": claim.outcome}
+            values |= {
+                "N": f"{finding.n_units:,}" if finding.n_units is not None else "n/a",
+                "Verdict": "; ".join([claim.outcome, *claim.assumption_marks]),
+            }
             if spec.entries:
                 values["Standing"] = claim_text.standing_suffix(claim, spec).removeprefix("; ")
             lines += [rf"\newcommand{{\claim{name}{part}}}{{{latex(text)}}}" for part, text in values.items()]
@@ -100,7 +103,7 @@ def _row(claim: Worded, spec: SpecFindings) -> str:
         figures += _below(f"{percent(finding.settings.confidence)}; {claim.size}")
     if claim.reported_figure:
         figures += _below(f"reported {typeset(claim.reported_figure)}")
-    verdict = rf"\textbf{{{finding.verdict}}}: {claim.outcome}{claim_text.standing_suffix(claim, spec)}"
+    verdict = rf"\textbf{{{claim.label}}}: {claim.outcome}{latex(claim_text.standing_suffix(claim, spec))}"
     statement = latex(finding.claim.statement) + _below(finding.claim.id)
     return _cells(statement, figures, latex(typeset(claim.expected)), verdict)
 

@@ -21,7 +21,7 @@ def markdown_report(findings: Findings, figures: Sequence[str | None] = ()) -> s
 
 
 def _verdict(claim: Worded, spec: SpecFindings) -> str:
-    return f"**{claim.finding.verdict}**: {claim.outcome}" + claim_text.standing_suffix(claim, spec)
+    return f"**{claim.label}**: {claim.outcome}" + markdown(claim_text.standing_suffix(claim, spec))
 
 
 def _listed(items: Iterable[Fact]) -> str:

@@ -14,7 +14,8 @@ TIDY_SCHEMA: dict[str, Any] = (
     | dict.fromkeys(("estimate", "conf_low", "conf_high", "confidence"), pl.Float64)
     | {"method": pl.String, "unit": pl.String, "n_units": pl.Int64}
     | dict.fromkeys(("verdict", "evidence", "registration"), pl.String)
-    | {"notes": pl.List(pl.String)}
+    | {"notes": pl.List(pl.String), "about": pl.String}
+    | dict.fromkeys(("vouched", "doubted"), pl.List(pl.String))
 )
 
 
@@ -50,6 +51,8 @@ def finding_record(finding: Finding) -> dict[str, Any]:
         "registration": finding.standing.status,
         "assumptions": finding.assumptions.statuses(),
         "assumption_details": finding.assumptions.explanations(),
+        "vouched": list(finding.assumptions.vouched),
+        "doubted": list(finding.assumptions.doubts),
         "notes": finding.all_notes,
         "details": details,
     }

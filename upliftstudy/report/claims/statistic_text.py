@@ -24,6 +24,7 @@ def statistic_lines(claim: Worded, data: str) -> Iterator[Text]:
     lines += [f"filter: {fact.text}" for fact in annotations.filters(finding)]
     lines += [f"off plan: {deviation}" for deviation in finding.deviations]
     if finding.verdict:
-        lines += [f"expected: {claim.expected}", f"verdict: {finding.verdict} ({claim.outcome})"]
+        lines += [f"expected: {claim.expected}", f"verdict: {claim.label} ({claim.outcome})"]
+    lines += [f"{fact.label.lower()}: {fact.text}" for fact in annotations.assumptions(finding)]
     lines += [f"reported: {claim.reported}"] if claim.reported else []
     yield from map(paragraph, [*lines, *(f"note: {note}" for note in claim.notes)])

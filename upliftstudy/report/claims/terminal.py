@@ -59,7 +59,7 @@ def _claim_lines(claim: Worded, spec: SpecFindings) -> Iterator[Text]:
     style = {"supported": "bold green", "contradicted": "bold red"}.get(finding.evidence or "", "bold yellow")
     heading = paragraph(f"{finding.claim.id}: {claim.outcome}" + (f" [{marks}]" if marks else ""), INDENT)
     heading.stylize("bold", 0, INDENT + len(finding.claim.id))
-    yield Text.assemble("  ", ((finding.verdict or "").upper().ljust(4), style), heading[INDENT - 2 :])
+    yield Text.assemble("  ", (claim.label.upper().ljust(4), style), heading[INDENT - 2 :])
     yield paragraph(finding.claim.statement, INDENT)
     if claim.exact:
         yield paragraph(claim.result, INDENT, "cyan")
