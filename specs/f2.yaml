@@ -17,6 +17,7 @@ claims:
     statement: Picking a model by policy risk gives a lower risk than picking at random.
     statistic: {kind: selector_gain, selector: policy_risk, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.0209, interval: [0.0071, 0.0358], source: "arXiv 2608.00915, section 5.2"}
 
@@ -25,6 +26,7 @@ claims:
     statement: Picking by Qini gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: qini, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.028, interval: [0.009, 0.046], source: "arXiv 2608.00915, appendix E"}
 
@@ -33,6 +35,7 @@ claims:
     statement: Picking by AUUC gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: auuc, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.028, interval: [0.009, 0.046], source: "arXiv 2608.00915, appendix E"}
 
@@ -41,6 +44,7 @@ claims:
     statement: Picking by uplift in the top 30% gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: uplift_at_30, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.026, interval: [0.006, 0.045], source: "arXiv 2608.00915, appendix E"}
 
@@ -52,6 +56,7 @@ claims:
       of: {kind: selector_regret, selector: qini, objective: policy_risk}
       over: {kind: selector_value, selector: policy_risk, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.15, source: "arXiv 2608.00915, section 5.2: 14 to 15%"}
 
@@ -60,6 +65,7 @@ claims:
     statement: Qini's regret stays positive if the splits correlate at 0.1.
     statistic: {kind: design_effect, of: {kind: selector_regret, selector: qini, objective: policy_risk}, rho: 0.1}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.028, source: "arXiv 2608.00915, section 5.2: holds up to rho 0.12"}
 
@@ -72,6 +78,7 @@ claims:
       rho: 0.1
       formula: paper
     unit: instance
+    about: sample
     interval: {method: normal}
     expect: {above: 0}
     reported: {estimate: 0.028, source: "arXiv 2608.00915, section 5.2: holds up to rho 0.12"}
@@ -82,6 +89,7 @@ claims:
     statement: Qini's regret stays positive at the measured correlation between splits, 0.12.
     statistic: {kind: design_effect, of: {kind: selector_regret, selector: qini, objective: policy_risk}, rho: 0.12}
     unit: instance
+    about: sample
     expect: {above: 0}
 
   - id: calibration-lowers-regret
@@ -92,5 +100,6 @@ claims:
       of: {kind: selector_regret, selector: qini, objective: policy_risk}
       minus: {kind: selector_regret, selector: qini, objective: policy_risk_calibrated}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.0204, source: "arXiv 2608.00915, appendix A: 0.0253 minus 0.0049"}

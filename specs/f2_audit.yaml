@@ -18,6 +18,7 @@ claims:
     statistic: {kind: selector_regret, selector: qini_randomized, objective: policy_risk}
     where: {study: jobs}
     unit: instance
+    about: sample
     expect: {above: 0}
 
   - id: regret-with-weights
@@ -26,12 +27,14 @@ claims:
     statistic: {kind: selector_regret, selector: qini_weighted, objective: policy_risk}
     where: {study: jobs}
     unit: instance
+    about: sample
     expect: {above: 0}
 
   - id: tuned
     level: signature
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {above: 0}
     vary:
       regret-on-randomized-rows:
@@ -82,6 +85,7 @@ claims:
     statistic: {kind: selector_gain, selector: policy_risk, objective: policy_risk}
     where: {study: jobs_placebo}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.043}
 
   - id: gain-exceeds-placebo
@@ -92,6 +96,7 @@ claims:
       of: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs}}
       minus: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs_placebo}}
     unit: instance
+    about: sample
     expect: {above: 0}
 
   - id: risk-pick-beats-everyone

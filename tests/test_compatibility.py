@@ -144,6 +144,8 @@ def assert_gives_stored_claims(found):
     assert found["specs"][0]["withdrawn"] == expected["specs"][0]["withdrawn"]
     for ours, theirs in zip(found["claims"], expected["claims"], strict=True):
         promised = {key: value for key, value in theirs.items() if key not in ("notes", "facts", "details")}
+        if ours["id"] == "printed":  # A correction: a printed spread now gives no verdict until it is vouched for.
+            promised |= {"conf_low": None, "conf_high": None, "verdict": "fail", "evidence": "not_evaluable"}
         assert {key: ours[key] for key in promised} == pytest.approx(promised, abs=1e-9)
 
 

@@ -59,6 +59,7 @@ claims:
     statistic: {kind: alignment, metric: qini, reference: auuc}
     where: {study: jobs_xgboost}
     unit: instance
+    about: sample
     expect: {above: 0.5}
     reported: {estimate: 0.91, source: "arXiv 2608.00915, figure 2"}
 
@@ -68,6 +69,7 @@ claims:
     statistic: {kind: alignment, metric: qini, reference: policy_risk}
     where: {study: jobs_xgboost}
     unit: instance
+    about: sample
     expect: {below: 0}
     reported: {estimate: -0.35, interval: [-0.53, -0.18], source: "arXiv 2608.00915, section 5.3.3"}
 
@@ -77,5 +79,6 @@ claims:
     statistic: {kind: selector_regret, selector: qini, objective: policy_risk}
     where: {study: jobs_xgboost}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.02, source: "arXiv 2608.00915, section 5.3.3: 0.017 to 0.023"}

@@ -16,6 +16,7 @@ claims:
     statistic: {kind: alignment, metric: qini, reference: auuc}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {above: 0.5}
     reported: {estimate: 0.9, source: "arXiv 2608.00915, section 5.2"}
 
@@ -25,6 +26,7 @@ claims:
     statistic: {kind: alignment, metric: qini, reference: uplift_at_30}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {above: 0.5}
     reported: {estimate: 0.85, source: "arXiv 2608.00915, figure 1b: 0.8 to 0.9, all binary instances"}
 
@@ -52,6 +54,7 @@ claims:
     statistic: {kind: alignment, metric: qini, reference: policy_risk}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.68}
     reported: {estimate: -0.22, interval: [-0.43, 0.02], source: "arXiv 2608.00915, appendix E"}
 
@@ -61,6 +64,7 @@ claims:
     statistic: {kind: alignment, metric: auuc, reference: policy_risk}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {below: 0}
     reported: {estimate: -0.24, interval: [-0.44, -0.02], source: "arXiv 2608.00915, appendix E"}
 
@@ -70,5 +74,6 @@ claims:
     statistic: {kind: alignment, metric: uplift_at_30, reference: policy_risk}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {below: 0}
     reported: {estimate: -0.3, interval: [-0.51, -0.05], source: "arXiv 2608.00915, appendix E"}

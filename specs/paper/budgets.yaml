@@ -11,6 +11,7 @@ claims:
     statement: Picking by policy value at 10% gives a higher policy risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: policy_value_at_10, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.029, interval: [0.009, 0.051], source: "arXiv 2608.00915, appendix E"}
 
@@ -19,6 +20,7 @@ claims:
     statement: Picking by policy value at 20% gives a higher policy risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: policy_value_at_20, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.029, interval: [0.012, 0.045], source: "arXiv 2608.00915, appendix E"}
 
@@ -27,6 +29,7 @@ claims:
     statement: Picking by policy value at 30% gives a higher policy risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: policy_value_at_30, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.026, interval: [0.008, 0.044], source: "arXiv 2608.00915, appendix E"}
 
@@ -35,6 +38,7 @@ claims:
     statement: Picking by policy value at 50% gives a higher policy risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: policy_value_at_50, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.027, interval: [0.007, 0.048], source: "arXiv 2608.00915, appendix E"}
 
@@ -43,6 +47,7 @@ claims:
     statement: Picking by the area under the policy-value curve gives a higher policy risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: policy_value_area, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.024, interval: [0.009, 0.038], source: "arXiv 2608.00915, appendix E"}
 
@@ -51,6 +56,7 @@ claims:
     statement: With policy value at 30% as the objective, picking by Qini has no detectable regret.
     statistic: {kind: selector_regret, selector: qini, objective: policy_value_at_30}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.009}
     reported: {estimate: -0.002, interval: [-0.004, 0.002], source: "arXiv 2608.00915, appendix E"}
 
@@ -59,5 +65,6 @@ claims:
     statement: With policy value at 30% as the objective, picking by Qini beats picking at random.
     statistic: {kind: selector_gain, selector: qini, objective: policy_value_at_30}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.007, interval: [0.006, 0.009], source: "arXiv 2608.00915, appendix E"}

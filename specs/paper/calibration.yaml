@@ -35,6 +35,7 @@ claims:
     statistic: {kind: selector_regret, selector: qini, objective: policy_risk_calibrated}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.042}
     reported: {estimate: 0.0049, interval: [-0.0082, 0.0198], source: "arXiv 2608.00915, appendix A"}
 
@@ -50,5 +51,6 @@ claims:
       over: {kind: selector_regret, selector: qini, objective: policy_risk}
     where: {study: jobs_tuned_qini}
     unit: instance
+    about: sample
     expect: {above: 0.5}
     reported: {estimate: 0.81, source: "arXiv 2608.00915, section 5.2"}

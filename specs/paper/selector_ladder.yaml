@@ -12,6 +12,7 @@ claims:
     statement: Picking by policy risk on the very rows that judge beats picking at random.
     statistic: {kind: selector_gain, selector: policy_risk, objective: policy_risk, pick: same}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.045, source: "arXiv 2608.00915, appendix E"}
 
@@ -20,6 +21,7 @@ claims:
     statement: Picking by policy risk on the other repeats beats picking at random.
     statistic: {kind: selector_gain, selector: policy_risk, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.0209, interval: [0.0071, 0.0358], source: "arXiv 2608.00915, section 5.2"}
 
@@ -28,6 +30,7 @@ claims:
     statement: Picking by Qini is not detectably different from picking at random.
     statistic: {kind: selector_gain, selector: qini, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.04}
     reported: {estimate: -0.007, interval: [-0.0195, 0.0073], source: "arXiv 2608.00915, appendix E"}
 
@@ -36,6 +39,7 @@ claims:
     statement: Picking by AUUC is not detectably different from picking at random.
     statistic: {kind: selector_gain, selector: auuc, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.04}
     reported: {estimate: -0.007, interval: [-0.0195, 0.0073], source: "arXiv 2608.00915, appendix E"}
 
@@ -44,6 +48,7 @@ claims:
     statement: Picking by uplift in the top 30% is not detectably different from picking at random.
     statistic: {kind: selector_gain, selector: uplift_at_30, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {covers: 0, max_width: 0.042}
     reported: {estimate: -0.005, interval: [-0.0183, 0.0097], source: "arXiv 2608.00915, appendix E"}
 
@@ -52,6 +57,7 @@ claims:
     statement: Picking by Qini gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: qini, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.028, interval: [0.009, 0.046], source: "arXiv 2608.00915, appendix E"}
 
@@ -60,6 +66,7 @@ claims:
     statement: Picking by AUUC gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: auuc, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.028, interval: [0.009, 0.046], source: "arXiv 2608.00915, appendix E"}
 
@@ -68,6 +75,7 @@ claims:
     statement: Picking by uplift in the top 30% gives a higher risk than picking by policy risk.
     statistic: {kind: selector_regret, selector: uplift_at_30, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.026, interval: [0.006, 0.045], source: "arXiv 2608.00915, appendix E"}
 
@@ -76,6 +84,7 @@ claims:
     statement: Qini's regret is positive in most splits.
     statistic: {kind: selector_regret, selector: qini, objective: policy_risk}
     unit: instance
+    about: sample
     summary: share_positive
     expect: {above: 0.5}
     reported: {estimate: 0.8, source: "arXiv 2608.00915, appendix E"}
@@ -88,5 +97,6 @@ claims:
       of: {kind: selector_regret, selector: qini, objective: policy_risk}
       over: {kind: selector_value, selector: policy_risk, objective: policy_risk}
     unit: instance
+    about: sample
     expect: {above: 0}
     reported: {estimate: 0.15, source: "arXiv 2608.00915, section 5.2: 14 to 15%"}

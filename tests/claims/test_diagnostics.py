@@ -6,25 +6,14 @@ import pytest
 from pytest import approx
 
 import upliftstudy
-from tests.helpers import A_OVER_B, GAP, claim, results, spec
-
-
-@pytest.mark.parametrize("statistic", [A_OVER_B, GAP])
-def test_runs_dropped_from_one_model_are_noted(statistic):
-    for table, noted in (
-        (results(), False),
-        (results().filter((pl.col("model") != "b") | (pl.col("repeat") == 0)), True),
-    ):
-        assert (
-            "In 8 instances, some models" in upliftstudy.check(spec(claim(statistic)), table).render("json")
-        ) == noted
+from tests.helpers import A_OVER_B, claim, spec
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("qini", 1), ("sqrt_pehe", -1)])
 def test_a_lopsided_printed_interval_stays_lopsided(metric, sign):
     table = pl.DataFrame({"model": ["a", "b"], metric: ["0.30 [0.01, 0.33]", "0.10 [0.06, 0.20]"]})
     statistics = {"kind": "mean", "metric": metric, "model": "a"}, A_OVER_B | {"metric": metric}
-    claims = (claim(one, id=one["kind"], unit="published") for one in statistics)
+    claims = (claim(one, id=one["kind"], unit="published", assume="independent_units") for one in statistics)
     found = upliftstudy.check(spec(*claims, data={"path": "unused.csv", "summaries": {"spread": "interval"}}), table)
     mean, lead = found.tidy().select("conf_low", "conf_high").rows()
     assert mean == approx((0.01, 0.33))

@@ -15,6 +15,7 @@ SD = {"spread": "sd", "n": 10}
 
 def found(function=upliftstudy.model_difference, table=PRINTED, summaries=SD, **options):
     options = ({"baseline": "b"} if function is upliftstudy.model_difference else {}) | {"unit": "published"} | options
+    options.setdefault("assume", "independent_units")
     return function(table, metric="sqrt_pehe", model="a", summaries=summaries, **options)
 
 
@@ -27,7 +28,7 @@ def test_a_mean_is_t_with_n_and_otherwise_normal():
     assert (sized.method, sized.n_units, bare.method, bare.n_units) == ("t", 10, "normal", None)
     assert (sized.conf_low, sized.conf_high) == approx(stats.t.interval(0.95, 9, 0.5, 0.1 / 10**0.5))
     assert (bare.conf_low, bare.conf_high) == approx(stats.norm.interval(0.95, 0.5, 0.1))
-    assert "taken on trust" in bare.summary()
+    assert found(upliftstudy.mean).assumptions["independent_units"] == "assumed"
 
 
 def test_a_difference_touches_0_at_the_level_of_welchs_test():
@@ -46,7 +47,7 @@ def test_best_takes_the_least_bounds():
 
 def test_what_is_not_printed_is_not_made_up():
     assert found(upliftstudy.best, with_b("0.70"), expect={"above": 0}).evidence == "not_evaluable"
-    assert 'Not compared with "b"' in " ".join(found(upliftstudy.best, with_b("-")).notes)
+    assert found(upliftstudy.best, with_b("-")).assumptions["failures_at_random"] == "doubted"
     assert "If it was rounded" in " ".join(found(table=with_b("0.70 ± 0.00")).notes)
     assert found(upliftstudy.mean, PRINTED.with_columns(sqrt_pehe=pl.lit("1 ± 0"))).conf_low is None
 
@@ -79,9 +80,9 @@ def test_refusals(options, message):
 
 def test_every_format_shows_it(tmp_path):
     statistic = {"kind": "best", "metric": "sqrt_pehe", "model": "a"}
-    claims = spec(claim(statistic, unit="published"), data={"summaries": {"spread": "se"}})
+    claims = spec(claim(statistic, unit="published", assume="independent_units"), data={"summaries": {"spread": "se"}})
     result = upliftstudy.check(claims, PRINTED, stress=True)
     assert result.report(tmp_path)
-    assert all("taken on trust" in result.render(name) for name in ("text", "markdown", "html", "latex", "csv", "json"))
+    assert all("Vouched for" in result.render(name) for name in ("text", "markdown", "html", "latex", "csv", "json"))
     assert "From the published estimates and spreads" in result.render("markdown")
     assert not upliftstudy.power(claims, PRINTED).tidy()["power"].count()

@@ -34,7 +34,7 @@ def test_a_rank_says_when_rivals_are_missing_and_needs_one():
     table = results().filter(~((INSTANCE == "d0") & (MODEL != "b")), ~((INSTANCE == "d1") & (MODEL == "a")))
     found = upliftstudy.rank(table, metric="qini", model="b", **BY_T)
     assert found.n_units == 7
-    assert any("among 4 to 5 models" in note for note in found.notes)
+    assert found.assumptions["failures_at_random"] == "allowed_for"
 
 
 @pytest.mark.parametrize("function", [upliftstudy.rank, upliftstudy.best])
@@ -50,7 +50,7 @@ def test_best_takes_the_least_bounds(metric, sign):
     wide = means(table, metric)
     tests = {rival: stats.ttest_1samp(sign * (wide["a"] - wide[rival]).drop_nulls().to_numpy(), 0) for rival in "bcde"}
     leads = {rival: sign * (wide["a"] - wide[rival]).mean() for rival in tests}
-    found = upliftstudy.best(table, metric=metric, model="a", **BY_T)
+    found = upliftstudy.best(table, metric=metric, model="a", assume="failures_at_random", **BY_T)
     assert (found.details["rival"], found.estimate) == (min(leads, key=leads.get), approx(min(leads.values())))
     assert found.conf_low == approx(min(test.confidence_interval(0.95).low for test in tests.values()))
     assert found.conf_high == approx(min(test.confidence_interval(1 - 0.05 / 4).high for test in tests.values()))
@@ -68,7 +68,7 @@ def test_a_rival_that_was_hardly_met_is_not_beaten(met):
     table = results(9).filter((MODEL != "e") | INSTANCE.is_in([*met, "d8"]), (MODEL != "a") | (INSTANCE != "d8"))
     found = upliftstudy.best(table, metric="auuc", model="a", expect={"above": 0}, **BY_T)
     assert found.evidence == "not_evaluable"
-    assert 'against "e"' in found.notes[0]
+    assert 'against "e"' in " ".join(found.notes)
 
 
 def test_best_names_the_models_that_it_leaves_out():

@@ -52,7 +52,7 @@ def test_selectors_match_a_slow_loop(seed, kind, pick, staged):
     table = ragged(seed, staged)
     result = getattr(upliftstudy, kind)(table, selector="qini", objective="policy_risk", pick=pick, **QUICK)
     assert_units(result, table, lambda rows: oracles.selector(rows, kind, "qini", "policy_risk", pick))
-    assert any("also chose it" in note for note in result.notes) == (pick == "same" or not staged)
+    assert (result.assumptions["separate_people"] == "doubted") == (pick == "same" or not staged)
     assert sum(result.details["picks"][0]["shares"].values()) == approx(1)
 
 
@@ -62,7 +62,7 @@ def test_a_paired_gap_uses_the_same_models_on_both_sides():
     expected = upliftstudy.difference(table, of=sides[0], minus=sides[1], where={"model": {"not": "a"}}, **QUICK)
     found = upliftstudy.paired_gap(table, metric="auuc", baseline="qini", reference="sqrt_pehe", **QUICK)
     assert found.units().equals(expected.units())
-    assert "Left out 8 cases" in " ".join(found.notes)
+    assert '"qini" is lacking for "a" in 48' in " ".join(found.notes)
 
 
 def test_one_incomplete_model_does_not_blank_the_rest():
@@ -71,7 +71,7 @@ def test_one_incomplete_model_does_not_blank_the_rest():
     )
     with_b, with_c = (upliftstudy.model_difference(table, metric="qini", model="A", baseline=m, **QUICK) for m in "BC")
     assert (with_b.estimate, with_b.n_units, with_c.n_units) == (-1, 3, 2)
-    assert "2 of 3" in " ".join(with_c.notes)
+    assert 'Of 3 runs, "qini" is lacking for "C" in 1' in " ".join(with_c.notes)
 
 
 def test_directions_turn_differences_but_not_means():
@@ -109,7 +109,7 @@ def test_filters(where, kept):
 def test_failed_rows_are_left_out_and_counted():
     table = per_instance([1, 2, 3, 99], status=["ok", None, "OK", "timeout"])
     result = upliftstudy.mean(table, metric="qini", model="a", unit="instance")
-    assert (result.estimate, result.notes[0]) == (2, "Left out 1 row whose status is not ok: 1 timeout.")
+    assert result.estimate == 2 and '"a" in 1 (status "timeout")' in result.notes[0]
 
 
 def test_summaries():

@@ -87,14 +87,3 @@ def test_a_median_of_tied_values_does_not_pass_on_an_interval_of_no_width():
     assert (
         mean_of(values, summary="median", interval={"method": "bca"}, expect={"above": 0}).evidence == "not_evaluable"
     )
-
-
-@pytest.mark.parametrize(
-    ("column", "noted"), [("seed", True), ("cvFold", True), ("split_id", True), ("dataset", False)]
-)
-def test_instances_that_are_named_like_splits_get_a_note(column, noted):
-    table = results().rename({"instance": column})
-    found = upliftstudy.alignment(
-        table, metric="auuc", reference="sqrt_pehe", unit="instance", columns={"instance": column}
-    )
-    assert any("unit: split" in note for note in found.notes) == noted

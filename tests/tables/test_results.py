@@ -139,12 +139,12 @@ def test_a_table_that_no_longer_matches_its_manifest_gets_a_note(tmp_path):
 
 def test_long_tables_and_mapped_or_composite_columns():
     long = TABLE.unpivot(index=TABLE.columns[:4], variable_name="what").rename({"model": "method", "repeat": "run"})
-    long = long.with_columns(corpus=pl.col("instance").str.head(1), seed=pl.col("instance").str.tail(1)).drop(
+    long = long.with_columns(corpus=pl.col("instance").str.head(1), part=pl.col("instance").str.tail(1)).drop(
         "instance"
     )
-    columns = {"instance": ["corpus", "seed"], "model": "method", "repeat": "run", "metric": "what", "value": "value"}
+    columns = {"instance": ["corpus", "part"], "model": "method", "repeat": "run", "metric": "what", "value": "value"}
     assert figures(long, columns=columns) == approx(figures(TABLE))
-    assert "may be dependent" in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
+    assert "count as independent" in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
 
 
 def test_upliftbenchs_own_layout_needs_no_mapping(tmp_path):

@@ -93,6 +93,11 @@ def _from_assumption(
 
 
 def _from_pilot(blank: Power, row: Declared, found: Finding, sizes: Sequence[int]) -> Power:
+    if doubts := found.assumptions.doubts:
+        notes = [
+            f"No number of units gives a verdict while {name} is doubted. {doubts[name].message}" for name in doubts
+        ]
+        return replace(blank, basis="no usable pilot", notes=notes)
     count, assumed = found.n_units or 0, _implied(row, found)
     if assumed is None or found.settings is None:
         note = "The pilot has too few units, or no variation. Assume --mean and --sd instead."
@@ -101,6 +106,8 @@ def _from_pilot(blank: Power, row: Declared, found: Finding, sizes: Sequence[int
     usual = [size for share in shares if (size := round(count * share)) >= MIN_UNITS] or DEFAULT_SIZES
     basis = f"a pilot of {count:,} units with estimate {assumed.mean:.3g}"
     notes = [PILOT_NOTE]
+    if "failures_at_random" in found.assumptions.having("allowed_for"):
+        notes.append("The study is taken to lose no runs, though the pilot did.")
     if found.settings.test_share and found.details.get("n_rivals", 1) > 1:
         notes.append("Only the nearest rival is considered. Other close ones lower the chance.")
     result = replace(blank, method=found.settings.method, basis=basis, notes=notes)

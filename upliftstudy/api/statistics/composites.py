@@ -34,7 +34,8 @@ def design_effect(
     """A statistic whose interval is stretched to allow for a correlation `rho` between its units.
 
     >>> regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
-    >>> result = upliftstudy.design_effect(jobs, of=regret, rho=0.3, unit="instance", expect={"above": 0})
+    >>> result = upliftstudy.design_effect(jobs, of=regret, rho=0.3, unit="instance", about="sample",
+    ...                                    expect={"above": 0})
     >>> 0 <= result.details["breakdown_rho"] <= 1
     True
     """

@@ -39,7 +39,7 @@ def selector_gain(
     """How much better the selector's pick is on the objective than a model picked at random.
 
     >>> upliftstudy.selector_gain(jobs, selector="policy_risk", objective="policy_risk", pick="same",
-    ...                           unit="instance").conf_low > 0
+    ...                           unit="instance", about="sample").conf_low > 0
     True
     """
     statistic = {"kind": "selector_gain", "selector": selector, "objective": objective, "pick": pick}
