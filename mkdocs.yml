@@ -13,6 +13,7 @@ nav:
   - Reference:
       - specs.md
       - Units: units.md
+      - comparisons.md
       - tables.md
       - metrics.md
       - features.md
