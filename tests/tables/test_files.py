@@ -154,12 +154,6 @@ def test_labels_that_look_the_same_are_the_same():
     assert figures(renamed, A_OVER_B | {"model": forms["a"]}) == approx(figures(TABLE))
 
 
-def test_a_row_of_averages_is_noted_until_it_is_left_out():
-    table = TABLE.with_columns(pl.col("instance").replace("d3", "Avg."), pl.col("model").replace("e", "mean"))
-    assert ["{instance: {not: [Avg.]}}" in note for note in checked(table)["notes"] if "sum up" in note] == [True]
-    assert "sum up" not in str(checked(table, where={"instance": {"not": ["Avg."]}})["notes"])
-
-
 def test_the_first_visible_sheet_is_read_and_named_and_another_can_be_chosen(tmp_path):
     sheets = {"old": -TABLE["qini"], "final": TABLE["qini"], "doubled": 2 * TABLE["qini"]}
     with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:

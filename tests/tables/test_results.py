@@ -7,7 +7,7 @@ import xlsxwriter
 from pytest import approx
 
 import upliftstudy
-from tests.helpers import A_OVER_B, GAP, claim, results, spec, write_spec
+from tests.helpers import A_OVER_B, GAP, claim, results, spec, trial, write_spec
 from upliftstudy import InputError
 from upliftstudy.files import sha256
 from upliftstudy.tables.reading import open_table
@@ -181,3 +181,32 @@ def test_a_truncated_parquet_file_is_refused(cli):
     TABLE.write_parquet("t.parquet")
     Path("t.parquet").write_bytes(Path("t.parquet").read_bytes()[:-100])
     cli("check", write_spec(data={"path": "t.parquet"})).refuses("t.parquet is damaged")
+
+
+def test_single_precision_is_compared_as_it_was_typed():
+    table = pl.concat([TABLE.with_columns(lr=0.1), TABLE.with_columns(lr=0.3)]).cast({"lr": pl.Float32})
+    assert figures(table, where={"lr": {"max": 0.1}}) == approx(figures(TABLE))
+    assert figures(table, derive={"slow": "lr <= 0.1"}, where={"slow": True}) == approx(figures(TABLE))
+
+
+def test_a_label_with_underscores_is_text(cli):
+    TABLE.with_columns(pl.col("instance").replace({"d0": "1_11", "d1": "11_1", "d2": "111"})).write_csv("t.csv")
+    path = Path(write_spec(data={"path": "t.csv", "where": {"instance": {"not": ["LABEL"]}}}))
+    path.write_text(path.read_text().replace("LABEL", "1_11"))
+    assert cli("check", path, "--format", "json").json["claims"][0]["n_units"] == 3
+
+
+def test_a_state_is_a_status_only_if_it_holds_statuses():
+    pruned = TABLE.with_columns(-pl.col("qini"), pl.col("repeat") + 9, state=pl.lit("PRUNED"))
+    assert figures(pl.concat([TABLE.with_columns(state=pl.lit("COMPLETE")), pruned])) == approx(figures(TABLE))
+    assert figures(TABLE.with_columns(state=pl.col("instance").replace("d0", "Texas"))) == approx(figures(TABLE))
+
+
+def test_na_among_words_is_a_name(cli):
+    TABLE.with_columns(pl.col("instance").replace("d0", "NA")).write_csv("t.csv")
+    assert figures("t.csv")[:, [0, 2]] == approx(figures(TABLE)[:, [0, 2]])
+    assert figures("t.csv", where={"instance": {"not": ["NA"]}})[0, 2] == 3
+    trial(400).with_columns(region=pl.Series(["NA", "EU"] * 200)).write_csv("h.csv")
+    assert (
+        "NA" in cli("compare", "h.csv", "--treatment", "t", "--outcome", "y", "--score", "good", "--by", "region").out
+    )

@@ -13,9 +13,9 @@ from tests.helpers import A_OVER_B, ROOT, claim, results, write_spec
 from tests.tables.test_files import TABLE, figures
 from upliftstudy import InputError
 from upliftstudy.spec.data import Data
+from upliftstudy.tables.expressions.evaluating import FUNCTIONS
 from upliftstudy.tables.opening import open_results
 from upliftstudy.tables.reading import open_table
-from upliftstudy.tables.steps.sql import FUNCTIONS
 
 WIDE = TABLE.pivot("model", index="instance", values="qini")
 ROWS = pl.DataFrame(
@@ -69,11 +69,20 @@ def rows(request, tmp_path):
         ("CASE WHEN version = '3.10' THEN x * 2 ELSE x END", [-3, 2, 4, None, 2, 18]),
         ("model = 'a' AND version = '3.1' AND x < 10", [1, 0, 1, 0, 1, 0]),
         ("CASE version WHEN '3.10' THEN 1 ELSE 0 END", [0, 1] * 3),
-        ("LENGTH(CONCAT(model, x + 100)) - LENGTH(version) > 0", [1, 1, 1, 0, 1, 1]),
+        ("LENGTH(CONCAT(model, x + 100)) - LENGTH(version)", [0, 0, 1, -3, 1, 0]),
         ("LAG(x) OVER (PARTITION BY version ORDER BY instance)", [None, None, -3, 1, 4, None]),
         ("SUM(x) OVER (PARTITION BY model ORDER BY instance)", [-3, 1, 1, 1, 3, 10]),
         ("ROW_NUMBER() OVER (ORDER BY x * x NULLS LAST)", [3, 1, 4, 6, 2, 5]),
         ("CONCAT_WS('/', model, version) = 'b/3.10'", [0, 1] * 3),
+        ("(x > 0) - 1", [-1, 0, 0, None, 0, 0]),
+        ("LENGTH(model) - 7", [-6] * 6),
+        ("POWER(10, 10) * POWER(10, -3) * (1 / 3000000.0)", [10 / 3] * 6),
+        ("NULLIF(" * 11 + "x" + ", 1)" * 11, [-3, None, 4, None, 2, 9]),
+        ("RANK() OVER (ORDER BY x DESC)", [5, 4, 2, 6, 3, 1]),
+        ("COUNT(DISTINCT test_auc) OVER (PARTITION BY model)", [2, 3] * 3),
+        ("x - QUANTILE_CONT(x, 0.5)", [-5, -1, 2, None, 0, 7]),
+        ("model NOT LIKE 'a%' AND version ILIKE '3._0'", [0, 1] * 3),
+        ("TRY_CAST(model AS DOUBLE)", [None] * 6),
         ("x IS NULL", [0, 0, 0, 1, 0, 0]),
         ("LOG10(100) + LN(1)", [2] * 6),
         ("COALESCE(x, 0.5)", [-3, 1, 4, 0.5, 2, 9]),
@@ -111,7 +120,7 @@ def test_derived_columns_build_on_each_other_replace_columns_and_precede_the_fil
         ("ABS(tset_auc)", 'Did you mean "Test AUC"'),
         ("ABSS(x)", 'Did you mean "ABS"'),
         ("x +", "cannot derive"),
-        ("model + 1", 'hold text: "model"'),
+        ("model + 1", '"model" holds text'),
         ("AVG(RANK() OVER (PARTITION BY instance ORDER BY x)) OVER (PARTITION BY model)", "Derive it first"),
         ("2 x", "operator is missing"),
         ("Test AUC", "double quotes"),
@@ -124,10 +133,12 @@ def test_derived_columns_build_on_each_other_replace_columns_and_precede_the_fil
         ("read_csv('other.csv')", "no function READ_CSV"),
         ("model REGEXP 'a+'", "not allowed"),
         ("SUM(x) OVER (ORDER BY x ROWS BETWEEN 9 PRECEDING AND CURRENT ROW)", "not allowed"),
-        ("REPLACE(model, 'a', 'aaaa')", "one character"),
+        ("REPLACE(" * 4 + "model" + ", 'a', 'aaaaaaaaaa')" * 4, "longer than the limit"),
+        ("model > 3", "compares text"),
+        ("CASE WHEN x THEN 1 END", "not true or false"),
+        ("ABS(x, 1)", "2 arguments"),
         ("(" * 13 + "x" + ")" * 13, "nested past the limit"),
-        ("NULLIF(" * 11 + "x" + ", 1)" * 11, "past the limit"),
-        ("x" + " BETWEEN 0 AND 1" * 40, "past the limit"),
+        ("x" + " BETWEEN 0 AND 1" * 60, "more operators"),
     ],
 )
 def test_a_faulty_or_unbounded_expression_is_refused_at_once(sql, message, tmp_path, monkeypatch):
@@ -240,6 +251,8 @@ def printed(cells, beside=None, **summaries):
         "**-0.53 ± 0.02**",
         "-0.53*** (0.02)",
         "-0.53 (± 0.02)",
+        "-0.53$^{*1}$ ± 0.02",
+        "-0.53 ± 0.02†1",
         "-5.3e-1\u00a0±\u00a02e-2",
     ],
 )
@@ -273,6 +286,8 @@ def test_each_spread_becomes_a_standard_error():
         (["0.53 [0.6, 0.7]"], {"spread": "interval"}, "outside its interval"),
         (["0.53 ± -0.02"], {}, "negative"),
         ([r"5.3 \pm 0.2 \times 10^{-3}"], {}, "must hold numbers"),
+        (["0.53*1 ± 0.02"], {}, "must hold numbers"),
+        (["0.53 ± 0.02{1}"], {}, "must hold numbers"),
         (["53% ± 2%"], {}, "must hold numbers"),
         (["0.812(4)", "0.65 ± 0.01"], {}, "rank, a count or last digits"),
         (["15 (12,18)"], {}, "spread: interval"),
@@ -310,8 +325,9 @@ def test_a_wide_table_does_not_lend_one_models_spread_to_the_rest():
 
 def test_an_undefined_value_is_not_taken_to_be_large():
     table = pl.DataFrame({"instance": ["x", "y"], "model": "a", "hit": [0, 1], "tried": [0, 10]})
-    with pytest.raises(InputError, match="undefined, such as 0/0, in 1 row"):
-        opened(table, derive={"z": "hit / tried > 0.9"})
+    ranked = opened(table, derive={"z": "RANK() OVER (ORDER BY hit / tried DESC NULLS LAST)"})
+    assert ranked.numbers("z").to_list() == [2, 1]
+    assert opened(table, derive={"z": "hit / tried > 0.9"}).numbers("z").to_list() == [None, 0]
     assert opened(table, derive={"r": "hit / tried", "z": "r > 0.9"}).numbers("z").to_list() == [None, 0]
 
 

@@ -103,6 +103,7 @@ class Reader:
             raise InputError(f'no "{stage}" row is left. Only selectors read "select" rows, and they need both stages.')
         if long_metric is not None:
             staged = staged.filter(self.table.labels("metric").gather(staged["row"]) == long_metric)
+        self.table.refuse_totals(self.table.keys[staged["row"]], filters, all_models=candidates_only)
         staged = staged.sort(KEY)
         repeated = staged.filter(pl.all_horizontal(pl.col(KEY) == pl.col(KEY).shift()))
         if not repeated.is_empty():

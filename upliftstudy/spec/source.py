@@ -123,8 +123,8 @@ class _Reader:
                 value = self.yaml.constructor.construct_object(node)
             except (KeyError, ValueError, IndexError):
                 raise self._error(node, f'"{node.value[:40]}" is not a valid {tag}') from None
-            # 1.10 and 007 may be labels, so they stay as typed. A field that wants a number still reads them as one.
-            return node.value if re.fullmatch(r"[0-9.]+", node.value) and str(value) != node.value else value
+            # 1.10, 007, 1_11 and 0x1f may be labels, so they stay as typed. A field for a number still reads them.
+            return node.value if re.fullmatch(r"[0-9._]+|0[xob]\w+", node.value) and str(value) != node.value else value
         raise self._error(node, f'the tag "{tag}" is not allowed: the file holds plain values only')
 
     def _mapping(self, node: MappingNode, place: Place) -> dict[str, Any]:

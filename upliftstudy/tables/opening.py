@@ -18,7 +18,7 @@ from upliftstudy.tables import layouts
 from upliftstudy.tables.locating import locate, passed_over
 from upliftstudy.tables.published import file_named
 from upliftstudy.tables.reading import TableLike, open_table
-from upliftstudy.tables.results import KEY, ResultTable, totals_among
+from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import Step, lengthened, with_file_column
 from upliftstudy.tables.steps.deriving import with_derived
@@ -102,9 +102,6 @@ def _record_roles_and_filters(table: ResultTable, section: Data) -> None:
     counts = kept & (table.keys["status"].cast(pl.String) == "ok")
     if section.ok or counts.sum() < kept.sum():
         steps.append(Step(f"ok: status is {', '.join(table.counted_statuses)}", int(kept.sum()), int(counts.sum())))
-    for role in KEY:
-        if totals := totals_among(table.keys[role].filter(kept).unique().cast(pl.String), role == "model"):
-            table.remarks.append(
-                f"The {role} {listing(totals)} may sum up other rows, but is read like them. If so, add "
-                f'"where: {{{role}: {{not: [{", ".join(totals)}]}}}}" under data.'
-            )
+    unlisted = [total for total in table.named_totals if not total.is_listed(filters, table.columns_of)]
+    if (unread := ~counts | table.rows_of(unlisted)).any():
+        table.leave_unread(unread)

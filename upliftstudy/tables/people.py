@@ -13,6 +13,7 @@ from upliftstudy.metrics.sample import Flags, Floats, Indices, Sample
 from upliftstudy.spec.base import Label, folded
 from upliftstudy.spec.roles import Arms, PeopleColumns, Role, sample_roles
 from upliftstudy.tables.table import Table, as_labels, matching_labels, parse_numbers
+from upliftstudy.tables.totals.of_people import refuse_total_rows
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class People:
 
     def keys(self, column: str) -> pl.Series:
         """A column that groups the rows, and so may have no gaps."""
-        values = self.kept(self.table.series(column))
+        values = self.kept(self.table.series(column, keep_na=True))
         missing = values.fill_nan(None).is_null() if values.dtype.is_float() else values.is_null()
         checks.refuse_rows(missing.to_numpy(), self._naming(column), "missing", self.rows)
         return values
@@ -101,6 +102,7 @@ class Assigned:
 def read_arms(
     table: Table, treatment: str, arms: Arms, within: Flags | None = None, weight: str | None = None
 ) -> Assigned:
+    refuse_total_rows(table, [treatment], within)
     people = People(table, None if within is None else np.flatnonzero(within))
     (arm, labels), notes = _arms(people.keys(treatment), arms), []
     if not (named := arm >= 0).all():

@@ -1,26 +1,33 @@
 """A result table: rows keyed by instance, model, repeat and fold, with a column per metric."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from itertools import islice
 
 import polars as pl
 
 from upliftstudy.errors import InputError, counted, listing, suggestion
 from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.sample import Floats
 from upliftstudy.spec.base import Label
 from upliftstudy.spec.data import Summaries
+from upliftstudy.spec.where import Filters
 from upliftstudy.tables import layouts
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import Step
 from upliftstudy.tables.summaries import Printed, with_part
 from upliftstudy.tables.table import Table, find_name, matching_labels
+from upliftstudy.tables.totals.of_results import Total, by_name, by_value, refusal
 from upliftstudy.tables.writing import TABLE_VERSION, VERSION_COLUMN
 
 KEY = ("instance", "model", "repeat", "fold")
 ROLES = (*KEY, "stage", "status")
 STAGES = ("select", "evaluate")
 OK = ("ok", "finished", "success", "succeeded", "complete", "completed")
-TOTAL = r"(?i)^\W*((grand )?total|sum|overall|(average|avg|mean|median)(\W+rank)?|std|sd|st\.? ?dev)\W*$"
+_NOT_OK = ("pruned", "fail", "failed", "running", "waiting", "crashed", "killed")
+COLUMNS_SEARCHED, CELLS_SEARCHED = 10, 1_000_000
+"""Totals are sought by value in a table's first columns of numbers, up to these limits."""
 _WITHOUT_COLUMN = {"instance": "all", "repeat": "", "fold": "", "stage": "evaluate", "status": "ok"}
 _OTHERWISE = {
     "instance": 'Splits of one sample need none, with "unit: split"; nor do printed summaries, with "unit: published".',
@@ -49,6 +56,8 @@ class ResultTable(Stack):
         self.directions: dict[str, Direction] = layouts.DIRECTIONS if any(map(layouts.is_upliftbench, tables)) else {}
         roles = {role: [found] for role in ROLES if role not in (mapped or {}) and (found := self.find(role))}
         roles |= {role: [self.column(name) for name in names] for role, names in (mapped or {}).items() if names}
+        if "status" not in {*roles, *(mapped or {})} and (state := state_column(self)):
+            roles["status"] = [state]
         self.roles = roles
         for role in ("instance", "model") if needs_instance else ("model",):
             if role not in self.roles:
@@ -99,6 +108,71 @@ class ResultTable(Stack):
             return self._printed.read(name, self.roles["value"][0], rows & self.labels("metric").eq_missing(name))
         return self._printed.read(name, name, rows)
 
+    def refuse_totals(self, rows: pl.DataFrame, filters: Filters, *, all_models: bool) -> None:
+        """Refuse to read these keys if some are of rows that sum up others. Named models need no such care."""
+        found = [
+            total
+            for total in self.totals
+            if (all_models or total.role != "model")
+            and self.labels(total.column).gather(rows["row"]).fill_null("").eq(total.label).any()
+            and not total.is_listed(filters, self.columns_of)
+        ]
+        if found:
+            raise InputError(refusal(found, self.name))
+        for role in ("instance", "model"):
+            if len(blank := rows.filter(pl.col(role).cast(pl.String) == "")):
+                raise InputError(
+                    f"the {role} is missing in {counted(blank.height, 'row')}, first in "
+                    f"{self.origin(blank['row'].sort()[0])}. Fill it in, or if it is a total or a note, add under data "
+                    f'where: {{{role}: {{not: [""]}}}}.'
+                )
+
+    @cached_property
+    def named_totals(self) -> list[Total]:
+        found = []
+        for role in filter(self.roles.__contains__, KEY):
+            if len(columns := self.roles[role]) == 1:
+                found += by_name(role, role, self.keys[role])
+            else:
+                found += [total for column in columns for total in by_name(role, column, self.labels(column))]
+        return found
+
+    @cached_property
+    def totals(self) -> list[Total]:
+        """The labels that sum up others, by their names or their values."""
+        found = list(self.named_totals)
+        if self.scored_here and all(table.path and table.path.suffix == ".parquet" for table in self.tables):
+            return found  # These are as a study wrote them.
+        keys = self.keys.select(*KEY, "stage", *([self.labels("metric")] if self.long else []))
+        metrics = list(islice(self._measurements(), max(3, min(COLUMNS_SEARCHED, CELLS_SEARCHED // self.height))))
+        for role in filter(self.roles.__contains__, KEY):
+            found += by_value(role, keys, metrics, self.rows_of(found))
+        return found
+
+    def columns_of(self, name: str) -> list[str]:
+        """The columns that a role's name, or a column's, stands for."""
+        return self.roles.get(name) or [self.find(name) or name]
+
+    def rows_of(self, totals: Sequence[Total]) -> pl.Series:
+        rows = pl.repeat(False, self.height, eager=True)
+        for total in totals:
+            rows |= self.labels(total.column).fill_null("") == total.label
+        return rows
+
+    def _measurements(self) -> Iterator[Floats]:
+        """Each column of numbers, with none of the notes that reading it for a claim would leave."""
+        keys = {column for role, columns in self.roles.items() if role != "value" for column in columns}
+        for column in (column for column in self.columns if column not in keys):
+            notes = [list(table.notes) for table in self.tables]
+            try:
+                numbers = self._numbers(column).to_numpy()
+            except InputError:
+                continue
+            finally:
+                for table, before in zip(self.tables, notes, strict=True):
+                    table.notes[:] = before
+            yield numbers
+
     def held(self, name: str, wanted: object) -> list[str]:
         lowered = name in ("stage", "status") and name in self.roles and isinstance(wanted, str)
         return super().held(name, str(wanted).lower() if lowered else wanted)
@@ -131,8 +205,9 @@ class ResultTable(Stack):
             raise InputError(f'"{name}" joins {listing(columns)}, so it is not a number. Name one of those columns.')
         return super()._numbers(columns[0])
 
-    def _labels(self, name: str) -> pl.Series:
-        read = super()._labels
+    def _labels(self, name: str, keep_na: bool = False) -> pl.Series:
+        is_whole_name = name in ("instance", "model") and len(self.roles.get(name, ())) == 1
+        read = partial(super()._labels, keep_na=is_whole_name or (keep_na and name not in self.roles))
         if name == "instance" and name not in self.roles:
             return pl.repeat("all", self.height, eager=True).alias(name)
         if name not in self.roles:
@@ -170,17 +245,13 @@ class ResultTable(Stack):
             labels = statuses.replace("ok", "ok (not listed)").set(counts, "ok")
         else:
             labels = self._labels(role)  # Past the cache, since text takes many times the room of ranks.
-        if role in ("instance", "model") and (missing := labels.null_count()):
-            first = self.origin(labels.is_null().arg_true()[0])
-            raise InputError(
-                f"the {role} is missing in {counted(missing, 'row')}, first in {first}. "
-                "Fill it in, or remove the row if it is a total or a note."
-            )
         labels = labels.fill_null("")
         return labels.cast(pl.Enum(labels.unique().sort())).rechunk().alias(role)
 
 
-def totals_among(labels: pl.Series, of_models: bool) -> list[str]:
-    """Of some distinct labels, those that name a summary of other rows. A model may well be called mean or median."""
-    totals = labels.filter(labels.str.contains(TOTAL) & ~(labels.str.contains("(?i)^me") & of_models))
-    return totals.sort().to_list() if len(totals) < len(labels) else []
+def state_column(table: Stack) -> str | None:
+    """Optuna and Weights & Biases call a run's status its state. So is Texas one, so the values must fit."""
+    with suppress(InputError):
+        if (column := table.find("state")) and (held := Stack(table.tables).distinct(column)):
+            return column if any(label.strip().lower() in (*OK, *_NOT_OK) for label in held) else None
+    return None

@@ -1,7 +1,8 @@
 """Several tables read as one, by column name, and the rows that a `where` keeps."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from upliftstudy.errors import InputError, listing, suggestion
 from upliftstudy.spec.base import folded
 from upliftstudy.spec.where import Condition
-from upliftstudy.tables.table import Table, find_name, matching_labels
+from upliftstudy.tables.table import Table, find_name, matching_labels, series_name
 
 COLUMNS_KEPT = 32
 
@@ -56,6 +57,8 @@ class Stack:
         """The column's labels that mean a value. A value that it does not hold is a mistake, not an empty set."""
         if matches := matching_labels(wanted, self.distinct(name)):
             return matches
+        if wanted == "" and self.labels(name).has_nulls():
+            return [""]
         advice = suggestion(wanted, self.distinct(name))
         held = "" if advice.startswith("Choose") else f" It holds {listing(self.distinct(name))}."
         raise InputError(f'"{name}" has no value "{wanted}" in {self.name}. {advice}{held}')
@@ -66,8 +69,19 @@ class Stack:
             high = float("inf") if condition.high is None else condition.high
             return self.numbers(name).is_between(low, high).fill_null(False)
         wanted = [label for value in condition.values for label in self.held(name, value)]
-        listed = self.labels(name).is_in(wanted).fill_null(False)
+        listed = self.labels(name, keep_na=True).fill_null("").is_in(wanted)
         return ~listed if condition.negated else listed
+
+    def leave_unread(self, rows: pl.Series) -> None:
+        """From now on, these rows need not hold numbers."""
+        self.tables[:] = [
+            replace(table, unread=part) for table, part in zip(self.tables, self.divided(rows), strict=True)
+        ]
+
+    def divided(self, column: pl.Series) -> list[pl.Series]:
+        """Each table's part of a column."""
+        ends = accumulate(table.height for table in self.tables)
+        return [column.slice(end - table.height, table.height) for table, end in zip(self.tables, ends, strict=True)]
 
     def flagged(self, name: str) -> pl.Series:
         """Where a true/false column, if there is one, is true."""
@@ -79,7 +93,7 @@ class Stack:
         return self._stacked(name, Table.flags, pl.Boolean()).fill_null(False)
 
     def _numbers(self, name: str) -> pl.Series:
-        numbers = self._stacked(name, Table.numbers, pl.Float64())
+        numbers = self._stacked(name, Table.as_printed, pl.Float64())
         # A file that holds only 1.100 notes its guess at a decimal mark. A bare 950 in another must count against it.
         guessing = [one for one in self.tables if one.notes and one.find(name) and one.series(name).dtype == pl.String]
         if guessing and len(self.tables) > 1:
@@ -88,12 +102,12 @@ class Stack:
                 table.respell(pl.concat([table.series(name), hundreds]))
         return numbers
 
-    def _labels(self, name: str) -> pl.Series:
-        labels = self._stacked(name, Table.labels, pl.String())
-        return _one_spelling(labels, [table.height for table in self.tables])
+    def _labels(self, name: str, keep_na: bool = False) -> pl.Series:
+        labels = self._stacked(name, partial(Table.labels, keep_na=keep_na), pl.String())
+        return _one_spelling(labels, self.divided(labels))
 
     def _distinct(self, name: str) -> list[str]:
-        return self.labels(name).drop_nulls().unique().sort().to_list()
+        return self.labels(name, keep_na=True).drop_nulls().unique().sort().to_list()
 
     def _stacked(self, name: str, read: Callable[[Table, str], pl.Series], dtype: pl.DataType) -> pl.Series:
         column = self.column(name)
@@ -101,10 +115,10 @@ class Stack:
             read(table, column) if table.find(column) else pl.Series([], dtype=dtype).clear(table.height)
             for table in self.tables
         ]
-        return pl.concat(parts, rechunk=True).alias(name)
+        return pl.concat(parts, rechunk=True).alias(series_name(name))
 
 
-def _one_spelling(labels: pl.Series, heights: list[int]) -> pl.Series:
+def _one_spelling(labels: pl.Series, parts: list[pl.Series]) -> pl.Series:
     """Where two programs saved one id as 1 and 1.0, 007 and 7, True and true, or two forms of é, the shortest."""
     label = pl.col("label")
     plain = label.str.normalize("NFC").str.replace_all("\u00a0", " ")
@@ -115,7 +129,6 @@ def _one_spelling(labels: pl.Series, heights: list[int]) -> pl.Series:
     if held.select(unpadded.n_unique()).item() == held.height:
         return labels
     # A file that holds both 01 and 1 means two things by them.
-    parts = (labels.slice(end - height, height) for height, end in zip(heights, accumulate(heights), strict=True))
     apart = any(part.unique().to_frame("label").select(plain.n_unique() > unpadded.n_unique()).item() for part in parts)
     held = held.sort(label.str.len_bytes(), label).with_columns(same=label.first().over(plain if apart else unpadded))
     return labels.replace(held["label"], held["same"])

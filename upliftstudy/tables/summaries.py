@@ -22,9 +22,13 @@ _DECORATION = (
     r"\\(?:(?:math|text)(?:bf|it|rm)|bf|bm|boldsymbol|emph|underline|small|scriptsize|footnotesize|tiny)\b"
     r"|\^?\{?(?:[*†‡]+|\\dagger)|\\[,;! ]|[${}~]"
 )
+_FOOTNOTE = r"\^\{[^{}]*(?:[*†‡]|\\d?dagger)[^{}]*\}|[†‡]\d\d?(\s|$)"
 
 
 def undecorated(cells: pl.Series) -> pl.Series:
+    cells = cells.str.replace_all(_FOOTNOTE, "$1").str.replace_all(r"(\d)\\,(\d{3})\b", "$1$2")
+    # Digits that only decoration keeps apart are no one number, so the cell is left unread.
+    cells = cells.str.replace_all(rf"(\d)(?:{_DECORATION})+(\.?\d)", "$1|$2")
     return cells.str.replace_all(_DECORATION, "").str.strip_chars()
 
 

@@ -33,6 +33,11 @@ def find_name(name: str, known: Iterable[str], where: str) -> str | None:
     return matches[0] if matches else None
 
 
+def series_name(column: str) -> str:
+    """Polars takes the names ^d$ and * for patterns, even within a series' own methods."""
+    return f"{column} " if column == "*" or (column.startswith("^") and column.endswith("$")) else column
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -48,6 +53,10 @@ class Table:
     """How many rows each of the file's rows has become."""
     excerpt: Callable[[int, int], pl.DataFrame] | None = None
     """Every column of the file, from a row on and for so many, where that is far quicker than fetching each whole."""
+    untyped: frozenset[str] = frozenset()
+    """The columns that came as bare text, in which NA is how R writes a missing value."""
+    unread: pl.Series | None = None
+    """The rows that no claim reads. They need not hold numbers."""
 
     @property
     def file_rows(self) -> int:
@@ -67,27 +76,42 @@ class Table:
     def find(self, name: str) -> str | None:
         return find_name(name, self.columns, self.name)
 
-    def series(self, name: str) -> pl.Series:
+    def series(self, name: str, *, keep_na: bool = False) -> pl.Series:
+        """With `keep_na`, NA among other words is a name, such as that of North America."""
         column = self.find(name)
         if column is None:
             raise InputError(f'no column "{name}" in {self.name}. {suggestion(name, self.columns)}{self.asides}')
-        values = self.fetch(column)
+        values = self.fetch(column).alias(series_name(column))
         if values.dtype.is_nested() or values.dtype in (pl.Object, pl.Binary):
             raise InputError(f'column "{column}" of {self.name} holds {values.dtype}, not numbers or text.')
+        if column in self.untyped and values.dtype == pl.String and (na := values.eq_missing("NA")).any():
+            others = values.set(na, None)
+            return values if keep_na and _holds_words(others) else others
         return values
 
     def numbers(self, name: str) -> pl.Series:
         """Floats, with null for every spelling of a missing value."""
         values = self.series(name)
+        try:
+            return self._numbers(values)
+        except InputError:
+            if self.unread is None or values.dtype != pl.String:
+                raise
+            return self._numbers(values.set(self.unread, None))
+
+    def as_printed(self, name: str) -> pl.Series:
+        """The numbers as they were typed: 0.1 in single precision is 0.1, and not 0.10000000149."""
+        values = self.series(name)
+        return self._numbers(widened(values)) if values.dtype.is_numeric() else self.numbers(name)
+
+    def _numbers(self, values: pl.Series) -> pl.Series:
         numbers, unreadable = parse_numbers(self.respell(values))
         if unreadable.any():
             row = unreadable.arg_true()[0]
             value = str(values[row])[:60]
-            printed = re.search(r"\d.*(±|\+/?-|\\pm|[(\[]).*\d", value)
             raise InputError(
                 f'column "{values.name}" of {self.name} must hold numbers, but data row {row // self.copies + 1} has '
-                f'"{value}" ({counted(int(unreadable.sum()), "such row")}).'
-                + (' With "summaries" under data, a cell may be like 0.53 ± 0.02, with no unit.' if printed else "")
+                f'"{value}" ({counted(int(unreadable.sum()), "such row")}).' + _advice(str(values[row]))
             )
         return numbers
 
@@ -101,8 +125,8 @@ class Table:
             )
         return flags
 
-    def labels(self, name: str) -> pl.Series:
-        return as_labels(self.series(name))
+    def labels(self, name: str, *, keep_na: bool = False) -> pl.Series:
+        return as_labels(self.series(name, keep_na=keep_na))
 
     def digest(self) -> str:
         if self.path is not None and self.path.is_file():
@@ -112,6 +136,25 @@ class Table:
             with suppress(InputError):  # A column that no claim could read is no part of the evidence.
                 digest.update(self.labels(column).to_frame().write_csv().encode())
         return digest.hexdigest()
+
+
+def _advice(cell: str) -> str:
+    if macros := [macro for macro in re.findall(r"\\[A-Za-z@]+", cell[:1_000]) if macro != "\\pm"]:
+        return f" The macro {macros[0]} is not known here. Copy its \\newcommand into the file, above the table."
+    if re.search(r"\d.*(±|\+/?-|\\pm|[(\[]).*\d", cell[:60]):
+        return ' With "summaries" under data, a cell may be like 0.53 ± 0.02.'
+    return ""
+
+
+def _holds_words(values: pl.Series) -> bool:
+    distinct = values.drop_nulls().unique()
+    return distinct.is_empty() or bool(parse_numbers(distinct.str.replace(",", ".", literal=True))[1].all())
+
+
+def widened(values: pl.Series) -> pl.Series:
+    """Double precision, by way of the shortest decimal that gives a narrower number back."""
+    is_narrow = values.dtype.is_decimal() or (values.dtype.is_float() and values.dtype != pl.Float64)
+    return (values.cast(pl.String) if is_narrow else values).cast(pl.Float64)
 
 
 def parse_numbers(values: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -166,6 +209,8 @@ def as_seen(label: str) -> str:
 
 def _meaning(label: str) -> float | int | None:
     text = _TRUTH.get(label.casefold(), label)
+    if "_" in text:  # Python would read both 1_11 and 11_1 as 111.
+        return None
     try:
         return int(text) if text.isdecimal() else float(text.replace(",", "."))
     except ValueError:

@@ -14,10 +14,11 @@ from upliftstudy.spec.data import Wide
 from upliftstudy.tables import layouts
 from upliftstudy.tables.locating import locate
 from upliftstudy.tables.reading import open_table
-from upliftstudy.tables.results import KEY, OK, ROLES, STAGES, TOTAL, totals_among
+from upliftstudy.tables.results import KEY, OK, ROLES, STAGES
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.steps import lengthened, with_file_column
 from upliftstudy.tables.steps.deriving import with_derived
+from upliftstudy.tables.totals.by_name import named_as_totals
 
 FEWEST_INSTANCES = 3
 _ORDER = ("sheet", "file_column", "wide", "derive", "columns", "ok", "summaries", "where")
@@ -159,7 +160,8 @@ class Shape:
         self._keep_one_setting()
 
     def _is_numbered(self, column: str) -> bool:
-        return bool(self.stack.labels(column).str.contains(rf"\d|{TOTAL}").all())
+        held = self.stack.labels(column).drop_nulls().unique(maintain_order=True)
+        return bool((held.str.contains(r"\d") | held.is_in(named_as_totals(held.to_list()))).all())
 
     def _has_duplicates(self) -> bool:
         return self.count([*self._keys(), *self.where]) < self.stack.height
@@ -200,8 +202,8 @@ class Shape:
 
     def _leave_out_totals(self) -> None:
         for column in (column for role in KEY for column in self.columns_of(role)):
-            held = pl.Series(self.stack.distinct(column), dtype=pl.String)
-            if totals := totals_among(held, column in self.columns_of("model")):
+            held = self.stack.labels(column).drop_nulls().unique(maintain_order=True).to_list()
+            if totals := named_as_totals(held, of_models=column in self.columns_of("model")):
                 why = f"{listing(totals)} is taken to sum up other rows."
                 self.where[column] = self.interview.assume("where", {"not": totals}, why)
 

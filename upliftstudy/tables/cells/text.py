@@ -21,7 +21,7 @@ _GUARD = r"^'([=+@-])"
 def text_table(
     name: str, header: Sequence[str], blocks: Iterable[pl.DataFrame], separator: str, verbatim: Collection[str]
 ) -> Table:
-    """Cells are trimmed, and empty or NA ones are null, except in the `verbatim` columns."""
+    """Cells are trimmed, and NA is missing, except in the `verbatim` columns. Empty ones are null."""
     places = _places(header, name)
     # A cell takes Polars 16 bytes or more, so a block's column is kept as one text until it is asked for.
     packed, starts, height = [], [], 0
@@ -35,7 +35,7 @@ def text_table(
         if folded(column) in map(folded, verbatim):
             cell = cell.replace("", None)
         else:
-            cell = cell.str.replace(_GUARD, "$1").str.strip_chars().replace(["", "NA"], None)
+            cell = cell.str.replace(_GUARD, "$1").str.strip_chars().replace("", None)
         # A wide file's blocks hold few rows, and each query has a fixed cost, so several are unpacked at once.
         texts, step = [block[places[column]] for block in packed], 1 + len(packed) * ROWS_AT_ONCE // (height or 1)
         parts = (
@@ -56,7 +56,8 @@ def text_table(
 
     notes: list[str] = []
     numbers = partial(respell, separator=separator, shown=shown, name=name, notes=notes)
-    return Table(name, list(places), height, fetch, respell=numbers, notes=notes, excerpt=excerpt)
+    untyped = frozenset(column for column in places if folded(column) not in map(folded, verbatim))
+    return Table(name, list(places), height, fetch, respell=numbers, notes=notes, untyped=untyped, excerpt=excerpt)
 
 
 def _places(header: Sequence[str], name: str) -> dict[str, int]:

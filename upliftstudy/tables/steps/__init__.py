@@ -13,7 +13,7 @@ from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.data import Wide
 from upliftstudy.tables.reading import without_extension
 from upliftstudy.tables.stack import Stack
-from upliftstudy.tables.table import Table, as_labels
+from upliftstudy.tables.table import Table, as_labels, widened
 
 MAX_LENGTHENED_ROWS = 50_000_000
 
@@ -31,7 +31,8 @@ def with_columns(table: Table, added: Mapping[str, Callable[[], pl.Series]]) -> 
     def fetch(column: str) -> pl.Series:
         return added[column]().alias(column) if column in added else table.fetch(column)
 
-    return replace(table, columns=list(dict.fromkeys([*table.columns, *added])), fetch=fetch)
+    columns = list(dict.fromkeys([*table.columns, *added]))
+    return replace(table, columns=columns, fetch=fetch, untyped=table.untyped - set(added))
 
 
 def with_file_column(stack: Stack, column: str) -> Stack:
@@ -75,7 +76,7 @@ def _lengthened(table: Table, names: Sequence[str], wide: Wide) -> Table:
     def values() -> pl.Series:
         parts = [table.series(column) if column else _constant(None, table.height) for column in found]
         numeric = all(part.dtype.is_numeric() for part in parts)
-        joined = pl.concat([part.cast(pl.Float64) if numeric else as_labels(part) for part in parts])
+        joined = pl.concat([widened(part) if numeric else as_labels(part) for part in parts])
         return joined.gather(places * table.height + rows)
 
     repeated = replace(

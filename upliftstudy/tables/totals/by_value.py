@@ -55,11 +55,11 @@ def _matches(others: Floats, row: Floats) -> Iterator[tuple[str, _Match]]:
     # A mean may be taken before its terms are rounded. Their errors are uniform, with a deviation of step / √12.
     drift = _last_digit(sample) * np.minimum(0.5, 1 / np.sqrt(count))
     ranges = [("mean", total / count, total / count, drift), ("sum", total, total, drift * count)]
-    if len(row) > 1 and row.min() >= 1 and row.max() <= len(row):
+    if len(row) > 1 and row.min() >= 1 and row.max() <= len(row) <= 4 * row.mean():
         ranges += [("mean rank", *_mean_ranks(sign * others), 0 * drift) for sign in (1, -1)]
+    blur, last_digit = _SINGLE_PRECISION * np.nanmax(np.abs(sample), initial=np.abs(row).max()), _last_digit(row)
     for kind, low, high, rounding in ranges:
-        blur = _SINGLE_PRECISION * np.nanmax(np.abs(sample), initial=np.abs(row).max())
-        slack = _last_digit(row) / 2 + rounding + blur + (high - low) / 2
+        slack = last_digit / 2 + rounding + blur + (high - low) / 2
         miss = np.abs(row - (low + high) / 2)
         # If another row fits as well, such values are common in this table.
         if (miss <= slack).all() and not (np.abs(others - row) <= np.maximum(miss, blur)).all(axis=1).any():
@@ -76,11 +76,9 @@ def _mean_ranks(values: Floats) -> tuple[Floats, Floats]:
 
 def _last_digit(values: Floats) -> float:
     """The unit of the last decimal that any value uses: 0.01 for 0.25 and 3.1. It is 0 if they are not rounded."""
-    finite = values[np.isfinite(values)]
-    for decimals in range(_DECIMALS):
-        if np.allclose(finite, finite.round(decimals), rtol=1e-12, atol=0):
-            return 10.0**-decimals
-    return 0
+    scaled = values[np.isfinite(values)] * 10.0 ** np.arange(_DECIMALS)[:, None]
+    whole = (np.abs(scaled - scaled.round()) <= 1e-12 * np.abs(scaled)).all(axis=1)
+    return 10.0 ** -int(whole.argmax()) if whole.any() else 0
 
 
 def _common_divisor(values: Floats) -> float:

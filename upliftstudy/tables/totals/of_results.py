@@ -29,7 +29,7 @@ class Total:
     kind: str | None = None
     """What it is of the others, if its values gave it away."""
 
-    def is_listed(self, filters: Filters, resolve: Callable[[str], str | None]) -> bool:
+    def is_listed(self, filters: Filters, resolve: Callable[[str], object]) -> bool:
         """Whoever lists it among the labels to keep has seen it."""
         return any(
             matching_labels(value, [self.label])
