@@ -18,6 +18,7 @@ from upliftstudy.api.examples import load_example
 from upliftstudy.api.holdouts import Comparison, Scores, compare, score
 from upliftstudy.api.leaderboard import Leaderboard, leaderboard
 from upliftstudy.api.power import PowerResult, power
+from upliftstudy.api.registering import Receipt, register
 from upliftstudy.api.results import CheckResult, StatisticResult
 from upliftstudy.api.statistics.agreement import alignment, concordance, paired_gap, winner_agreement
 from upliftstudy.api.statistics.composites import contrast, correlation, design_effect, difference, ratio
@@ -64,8 +65,8 @@ def run(
 
 __all__ = [
     "Allocation", "CheckResult", "Claim", "Comparison", "Data", "Expect", "InputError", "Interval", "Leaderboard",
-    "Planned", "PowerResult", "Reported", "Scores", "Spec", "StatisticResult", "__version__", "alignment", "allocate",
-    "best", "check", "compare", "concordance", "contrast", "correlation", "design_effect", "difference", "kinds",
-    "leaderboard", "load_example", "mean", "metrics", "model_difference", "paired_gap", "power", "rank", "ratio", "run",
-    "score", "selector_gain", "selector_regret", "selector_value", "winner_agreement",
+    "Planned", "PowerResult", "Receipt", "Reported", "Scores", "Spec", "StatisticResult", "__version__", "alignment",
+    "allocate", "best", "check", "compare", "concordance", "contrast", "correlation", "design_effect", "difference",
+    "kinds", "leaderboard", "load_example", "mean", "metrics", "model_difference", "paired_gap", "power", "rank",
+    "ratio", "register", "run", "score", "selector_gain", "selector_regret", "selector_value", "winner_agreement",
 ]  # fmt: skip

@@ -96,9 +96,10 @@ def test_the_facts_hold_what_happened(eventful):
         "Changed: 1 of 1 holds; as first registered, 0 of 1 holds.",
         "Withdrawn: as first registered, 0 of 1 holds.",
         "Reason: Second thoughts.",
-        f"First held by registration 1: SHA-256 {entries[0].sha256}",
-        f"First held by registration 2: SHA-256 {entries[1].sha256}",
+        "First held by: registration 1",
+        "First held by: registration 2",
     ]
+    assert [sum(entry.sha256 in line for line in told) for entry in entries] == [1, 1]
     assert not [line for line in expected if line not in told]
     for words in ("self-declared", "expect.above was 50, is -50", 'It read: "Far ahead."', "the reported estimate is"):
         assert any(words in line for line in told)

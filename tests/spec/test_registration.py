@@ -4,6 +4,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+import upliftstudy
 from tests import helpers
 from tests.helpers import A_OVER_B, GAP, results
 
@@ -107,7 +108,8 @@ def test_hiding_a_table_that_was_seen_does_not_preregister(cli):
     ("old", "new", "words"),
     [
         ('"table_found": true', '"table_found": false', "edited"),
-        ('"version": 1', '"version": 2', "newer"),
+        ('"version": 2', '"version": 3', "newer"),
+        pytest.param('"version": 2', '"version": ' + "9" * 5000, "damaged", id="a version of 5,000 digits"),
         ("]", "", "damaged"),
     ],
 )
@@ -214,3 +216,38 @@ def test_a_claim_that_can_no_longer_be_evaluated_hides_no_other(cli):
     Path("results.csv").rename("moved.csv")
     done = cli("check", write_spec(data={"path": "moved.csv"}))
     assert (done.status, done.out.count("As first registered: it can no longer be evaluated")) == (0, 3)
+
+
+def test_a_spec_from_python_is_registered_with_the_method_that_it_used(cli):
+    table = results(1, repeats=5)
+    table.write_csv("folds.csv")
+    used = upliftstudy.model_difference(
+        "folds.csv", metric="qini", model="a", baseline="b", unit="split", expect={"above": 0}
+    )
+    (name,) = (one.id for one in used.to_spec("spec.yaml").claims)
+    upliftstudy.register("spec.yaml")
+    (entry,) = json.loads(Path("spec.lock.json").read_text())["entries"]
+    assert entry["claims"][name]["meaning"]["interval"]["method"] == used.method
+    Path("spec.yaml").write_text(Path("spec.yaml").read_text().replace("above: 0", "above: -9"))
+    first = standing(cli)[1]["claims"][0]["details"]["as_first_registered"]
+    assert (first["method"], first["conf_low"]) == (used.method, used.conf_low)
+
+
+@pytest.mark.parametrize("first", ["secret.csv", "../secret.csv", "link.csv"])
+def test_a_table_that_only_the_lock_names_shows_no_cell(cli, first, monkeypatch):
+    Path("stranger").mkdir()
+    monkeypatch.chdir("stranger")
+    regret = {"kind": "selector_regret", "selector": "qini", "objective": "policy_risk"}
+    claims = claim(A_OVER_B, id="names"), claim(GAP | {"metric": "uplift_at_30"}, id="header"), claim(regret)
+    cli("register", write_spec(*claims, data={"path": first}))
+    secret = results().with_columns(pl.col("model", "instance") + "SECRET", SECRET=1)
+    for name in ("secret.csv", "../secret.csv"):
+        secret.write_csv(name)
+    Path("link.csv").symlink_to("../secret.csv")
+    write_spec()
+    for kind in ("text", "json", "html", "markdown", "latex", "csv"):
+        done = cli("check", "spec.yaml", "--format", kind)
+        assert done.status < 2 and "SECRET" not in done.out + done.err
+    # An author who swaps one table for another beside it still has the first verdict shown.
+    verdict = standing(cli)[1]["claims"][0]["details"]["as_first_registered"]["verdict"]
+    assert (verdict is not None) == (first == "secret.csv")

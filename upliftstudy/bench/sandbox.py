@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cloudpickle
@@ -22,6 +22,7 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
     "POLARS_MAX_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+_SAFE_PATH = "PYTHONSAFEPATH"
 _STARTING = threading.Lock()
 
 
@@ -68,7 +69,8 @@ class Sandbox:
             self._pipe, theirs = context.Pipe()
             watched, self._lifeline = context.Pipe(duplex=False)
             process = context.Process(target=_serve, args=(theirs, watched), env=_ONE_THREAD, daemon=True)
-            process.start()
+            with _without_the_working_folder():
+                process.start()
             theirs.close()
             watched.close()
             self._process = process
@@ -79,6 +81,21 @@ class Sandbox:
             self._pipe.close()
             self._lifeline.close()
             self._process = None
+
+
+@contextmanager
+def _without_the_working_folder() -> Iterator[None]:
+    """Python would start a worker, and its helpers, by importing from the working folder, which may be a stranger's.
+
+    Once started, the worker takes over this process's import path.
+    """
+    before, os.environ[_SAFE_PATH] = os.environ.get(_SAFE_PATH, ""), "1"
+    try:
+        yield
+    finally:
+        os.environ[_SAFE_PATH] = before
+        if not before:
+            del os.environ[_SAFE_PATH]
 
 
 def _kill(process: Any) -> None:

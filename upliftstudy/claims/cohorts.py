@@ -30,11 +30,11 @@ def cohort_of(spec: SpecFindings, finding: Finding) -> Cohort:
 
 def registration_faults(spec: SpecFindings) -> list[str]:
     """How the claims stand otherwise than the latest registration says."""
-    faults = []
+    faults = list(spec.experiment.deviations)
     for finding in spec.findings:
         if finding.standing.status in ("amended", "unregistered"):
             faults.append(f'"{finding.claim.id}" is {finding.standing.status}')
-        faults += _off_plan(finding)
+        faults += _off_plan(spec, finding)
     return faults + [f'"{one.id}" is withdrawn' for one in spec.withdrawn if not one.reason]
 
 
@@ -43,14 +43,20 @@ def preregistration_faults(spec: SpecFindings) -> list[str]:
     if not spec.entries:
         return [f"{spec.path} is not registered"]
     faults = [f"{spec.path} was first registered when its table existed"] if spec.entries[0].table_found else []
+    faults += spec.experiment.deviations
     for finding in spec.findings:
         if finding.claim.id in spec.entries[0].claims:
-            faults += [f'"{finding.claim.id}" was changed'] if finding.standing.changed else _off_plan(finding)
+            faults += [f'"{finding.claim.id}" was changed'] if finding.standing.changed else _off_plan(spec, finding)
     return faults + [f'"{one.id}" is withdrawn' for one in spec.withdrawn if one.origin.entry == 1]
 
 
-def _off_plan(finding: Finding) -> list[str]:
-    return [f'"{finding.claim.id}" {deviation}' for deviation in finding.deviations]
+def own_deviations(spec: SpecFindings, finding: Finding) -> list[str]:
+    """Without the experiment's, which every claim shares."""
+    return [one for one in finding.deviations if one not in spec.experiment.deviations]
+
+
+def _off_plan(spec: SpecFindings, finding: Finding) -> list[str]:
+    return [f'"{finding.claim.id}" {deviation}' for deviation in own_deviations(spec, finding)]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import polars as pl
 from upliftstudy._version import __version__
 from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.each import combined, plain_rows, with_groups
+from upliftstudy.claims.experiment import Experiment, experiment_of
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.history import with_first_results
 from upliftstudy.claims.kinds.base import Exact
@@ -26,7 +27,7 @@ from upliftstudy.spec.each import drop_repeated_faults
 from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
 from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import meaning_of
-from upliftstudy.spec.registration import Entry, lock_path, standing_of, withdrawals
+from upliftstudy.spec.registration import Registration, lock_path, standing_of, withdrawals
 from upliftstudy.tables.inputs import table_inputs
 from upliftstudy.tables.locating import matching_files
 from upliftstudy.tables.reading import TableLike
@@ -38,7 +39,7 @@ class CheckPlan:
 
     document: Document
     data: UnitSource | None
-    entries: list[Entry]
+    entries: list[Registration]
     data_replaced: bool
     inputs: list[Path]
     """The files, folders and globs that it reads, as absolute paths."""
@@ -127,8 +128,16 @@ def _spec_findings(done: CheckPlan, findings: list[Finding]) -> SpecFindings:
     withdrawn = withdrawals({row.claim.id for row in document.rows}, done.entries)
     about = (document.source.name if document.path else None, document.title, document.spec.description)
     steps = done.data.steps() if done.data else []
-    found = SpecFindings(*about, _provenance(done), findings, withdrawn, done.entries, steps)
+    experiment = Experiment() if done.data_replaced else experiment_of(document, done.entries)
+    findings = [_off_plan(finding, experiment.deviations) for finding in findings]
+    found = SpecFindings(*about, _provenance(done), findings, withdrawn, done.entries, steps, experiment=experiment)
     return with_first_results(found, document, lambda first: _findings(replace(plan(first), entries=[])))
+
+
+def _off_plan(finding: Finding, deviations: list[str]) -> Finding:
+    if not deviations or finding.claim.statistic.exact or not finding.standing.origin:
+        return finding
+    return replace(finding, details=finding.details | {"deviations": [*finding.deviations, *deviations]})
 
 
 def _finding(plan: CheckPlan, row: Declared, stress: bool) -> Finding:

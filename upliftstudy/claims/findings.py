@@ -1,17 +1,21 @@
 """What checking found. Every report is a view of these records."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from upliftstudy.assumptions import Assessments
+from upliftstudy.claims.experiment import Experiment
 from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import Evidence
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.random_effects import Pooled
 from upliftstudy.spec.claim import Claim
 from upliftstudy.spec.each import Choices
-from upliftstudy.spec.registration import Entry, Standing, Withdrawal
+from upliftstudy.spec.registration import Registration, Standing, Withdrawal
 from upliftstudy.tables.steps import Step
 
 RESULT_VERSION = 1
@@ -47,7 +51,7 @@ class Finding:
 
     @property
     def deviations(self) -> list[str]:
-        """From its planned size."""
+        """From its planned size, and from the registered experiment."""
         return list(self.details.get("deviations", ()))
 
     @property
@@ -87,12 +91,20 @@ class SpecFindings:
     provenance: dict[str, Any]
     findings: list[Finding]
     withdrawn: list[Withdrawal]
-    entries: list[Entry]
+    entries: list[Registration]
     """Of its registration."""
     steps: list[Step] = field(default_factory=list)
     """What was done to the data before any claim read them."""
     first_results: dict[str, Finding | Unavailable] = field(default_factory=dict)
     """For each claim that was changed or withdrawn, its result as first registered."""
+    experiment: Experiment = field(default_factory=Experiment)
+
+    @cached_property
+    def shared_filters(self) -> dict[Step, int | None]:
+        """The filters of more than one claim. Each has a number to refer to, unless every claim on the data has it."""
+        counts = Counter(step for finding in self.findings for step in dict.fromkeys(finding.filters))
+        on_data, numbers = sum(not finding.claim.statistic.exact for finding in self.findings), count(1)
+        return {step: None if uses == on_data else next(numbers) for step, uses in counts.items() if uses > 1}
 
 
 @dataclass(frozen=True)

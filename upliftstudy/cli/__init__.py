@@ -1,5 +1,6 @@
 """The command line: argument parsing, and the exit status."""
 
+import logging
 import os
 import sys
 import traceback
@@ -43,6 +44,8 @@ def _options(
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # Matplotlib's warnings quote any matplotlibrc in the working folder. Our figures ignore that file.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         app(arguments, prog_name="upliftstudy")
     except (InputError, OSError) as error:

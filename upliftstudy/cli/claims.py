@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from upliftstudy.api import registering
 from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
-from upliftstudy.claims.engine import audit_without_data, evaluate, load, plan, plan_all, table_exists
+from upliftstudy.claims.engine import evaluate, load, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
 from upliftstudy.claims.power import Assumption, power_of
 from upliftstudy.cli.output import Output, emit, format_for, tell
@@ -17,7 +18,6 @@ from upliftstudy.report.claims.power import power_lines, power_record
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.saving import writable, writable_in
-from upliftstudy.spec import registration
 from upliftstudy.spec.locked import with_lock
 
 Specs = Annotated[list[Path], typer.Argument(metavar="SPEC...", help="YAML files of claims.")]
@@ -98,25 +98,11 @@ def register(
     spec: OneSpec,
     reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why it is registered again.")] = None,
 ) -> None:
-    """Record what each claim means, in a lock file beside the spec."""
-    document, _ = with_lock(load(spec))
-    document.source.refuse_faults()
-    found = table_exists(document)
-    if found or not (document.spec.data.path or document.spec.data.predictions):
-        plan(document)
-    else:
-        audit_without_data(document)
-    entry = registration.register(document, spec, found, reason and printable(reason))
-    standing = "The table already exists, so this is no pre-registration." if found else "The table was not found."
-    if not found and (count := sum(bool(row.claim.unit and not row.claim.planned) for row in document.rows)):
-        tell(f'note: {counted(count, "claim")} without "planned: {{units: N}}". Reports will say so.')
-    emit(
-        printable(
-            f"Registered {counted(len(entry.claims), 'claim')} in {registration.lock_path(spec)}. {standing}\n"
-            f"SHA-256 {entry.sha256}\n"
-            "A local file proves no date. Push both files to a public repository, or deposit them, now.\n"
-        )
-    )
+    """Record what each claim and its study mean, in a lock file beside the spec."""
+    receipt = registering.register(spec, reason)
+    for warning in receipt.warnings:
+        tell(f"note: {warning}")
+    emit(repr(receipt))
 
 
 def power(

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.meaning import Meaning, sort_of
-from upliftstudy.spec.registration import Entry, read_entries
+from upliftstudy.spec.registration import Registration, read_entries
 from upliftstudy.spec.upgrade import upgraded_meaning
 
 
-def with_lock(document: Document) -> tuple[Document, list[Entry]]:
+def with_lock(document: Document) -> tuple[Document, list[Registration]]:
     """The spec with its registered methods, and the entries of its lock in today's form."""
     units = {row.claim.unit for row in document.rows}
     entries = [_upgraded(entry, units) for entry in read_entries(document.path)]
@@ -17,7 +17,7 @@ def with_lock(document: Document) -> tuple[Document, list[Entry]]:
     return replace(document, rows=rows), entries
 
 
-def _upgraded(entry: Entry, units: set[str | None]) -> Entry:
+def _upgraded(entry: Registration, units: set[str | None]) -> Registration:
     claims = {
         name: record.model_copy(update={"meaning": upgraded_meaning(record.meaning, units)})
         for name, record in entry.claims.items()

@@ -1,4 +1,4 @@
-"""The lock file beside a spec: what each claim meant when it was registered. Entries are only ever appended."""
+"""The lock file beside a spec: what each claim and each study meant when it was registered. It is only appended to."""
 
 import hashlib
 import json
@@ -15,26 +15,29 @@ from upliftstudy.errors import InputError
 from upliftstudy.files import read_text
 from upliftstudy.saving import exclusively, writable_in, write_file
 from upliftstudy.spec.base import Strict
+from upliftstudy.spec.experiment import RegisteredStudy, changes_between_registrations, studies_to_register
 from upliftstudy.spec.loading import Document
 from upliftstudy.spec.meaning import Meaning, changes, meaning_of
 
 Status: TypeAlias = Literal["unregistered", "preregistered", "registered", "amended"]
 
-LOCK_VERSION = 1
+LOCK_VERSION = 2
 MAX_LOCK_BYTES = 200_000_000
 
 
-class Record(Strict):
+class RegisteredClaim(Strict):
     sha256: str
     meaning: Meaning
 
 
-class Entry(Strict):
+class Registration(Strict):
     time: str
     software: str
     reason: str | None
     table_found: bool
-    claims: dict[str, Record]
+    claims: dict[str, RegisteredClaim]
+    studies: dict[str, RegisteredStudy] = {}
+    """By their folders. An entry of version 1 has none."""
     sha256: str
     """Of this entry and the one before, so that an edit or a removal from the middle shows."""
 
@@ -44,8 +47,8 @@ class Entry(Strict):
 
 
 class Lock(Strict):
-    version: Literal[1]
-    entries: list[Entry]
+    version: Literal[1, 2]
+    entries: list[Registration]
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,11 @@ def _hash(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 
-def _seal(entry: Entry, earlier: list[Entry]) -> str:
-    return _hash([entry.model_dump(exclude={"sha256"}), earlier[-1].sha256 if earlier else None])
+def _seal(entry: Registration, earlier: list[Registration]) -> str:
+    return _hash([entry.model_dump(exclude={"sha256"}, exclude_unset=True), earlier[-1].sha256 if earlier else None])
 
 
-def read_entries(spec: Path | None) -> list[Entry]:
+def read_entries(spec: Path | None) -> list[Registration]:
     if spec is None or not (path := lock_path(spec)).exists():
         return []
     advice = "Restore it from version control or from your deposit."
@@ -113,7 +116,7 @@ def read_entries(spec: Path | None) -> list[Entry]:
     return entries
 
 
-def register(document: Document, spec: Path, table_found: bool, reason: str | None) -> Entry:
+def register(document: Document, spec: Path, table_found: bool, reason: str | None) -> Registration:
     inputs = [spec, *(file for name in document.spec.data.files if (file := spec.parent / name).is_file())]
     path = writable_in(spec.parent, lock_path(spec).name, inputs)
     guard = writable_in(spec.parent, f".{path.name}.busy", inputs)
@@ -122,26 +125,30 @@ def register(document: Document, spec: Path, table_found: bool, reason: str | No
         if entries and not (reason or "").strip():
             raise InputError(f'{spec} is already registered. To add an entry to {path}, say why: --reason "...".')
         meanings = {row.claim.id: meaning_of(document, row) for row in document.rows}
-        entry = Entry(
+        entry = Registration(
             time=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             software=f"upliftstudy {__version__}",
             reason=reason,
             table_found=table_found,
-            claims={name: Record(sha256=_hash(meaning), meaning=meaning) for name, meaning in meanings.items()},
+            claims={
+                name: RegisteredClaim(sha256=_hash(meaning), meaning=meaning) for name, meaning in meanings.items()
+            },
+            studies=studies_to_register(document.spec.data.path, spec.parent, [one.studies for one in entries]),
             sha256="",
         )
         entry = entry.model_copy(update={"sha256": _seal(entry, entries)})
-        write_file(path, Lock(version=1, entries=[*entries, entry]).model_dump_json(indent=1) + "\n")
+        lock = Lock(version=2, entries=[*entries, entry])
+        write_file(path, lock.model_dump_json(indent=1, exclude_unset=True) + "\n")
     return entry
 
 
-def origin_of(claim: str, entries: list[Entry]) -> Origin:
+def origin_of(claim: str, entries: list[Registration]) -> Origin:
     index = next(index for index, entry in enumerate(entries) if claim in entry.claims)
     entry = entries[index]
     return Origin(index + 1, entry.time, entry.sha256, not _table_was_seen(claim, entries[: index + 1]))
 
 
-def _table_was_seen(claim: str, entries: list[Entry]) -> bool:
+def _table_was_seen(claim: str, entries: list[Registration]) -> bool:
     """By the last of these entries. Moving a table away, or reading it otherwise, does not make it unseen."""
     files = _files(entries[-1].claims[claim].meaning)
     return entries[-1].table_found or any(entry.table_found and _overlap(files, entry.files) for entry in entries[:-1])
@@ -161,13 +168,15 @@ def _overlap(first: set[str], second: set[str]) -> bool:
     return not first or any(holds(one, other) or holds(other, one) for one in first for other in second)
 
 
-def standing_of(claim: str, meaning: Meaning, entries: list[Entry]) -> Standing:
+def standing_of(claim: str, meaning: Meaning, entries: list[Registration]) -> Standing:
     history = [(index, entry) for index, entry in enumerate(entries) if claim in entry.claims]
     if not history:
         return Standing()
     notes, since, origin = [], history[0][0], origin_of(claim, entries)
     for (before, earlier), (index, entry) in pairwise(history):
         found = changes(earlier.claims[claim].meaning, entry.claims[claim].meaning)
+        if "data" in meaning:
+            found += changes_between_registrations(earlier.studies, entry.studies)
         if found or index > before + 1:
             what = "; ".join(found) or "restored after its withdrawal"
             notes.append(f"Changed and registered again on {entry.time[:10]} ({what}). Reason: {entry.reason}")
@@ -187,7 +196,7 @@ def standing_of(claim: str, meaning: Meaning, entries: list[Entry]) -> Standing:
     return Standing("preregistered", [*notes, note], [], origin, changed)
 
 
-def withdrawals(present: set[str], entries: list[Entry]) -> list[Withdrawal]:
+def withdrawals(present: set[str], entries: list[Registration]) -> list[Withdrawal]:
     last_held = {claim: index for index, entry in enumerate(entries) for claim in entry.claims if claim not in present}
     return [
         Withdrawal(

@@ -1,16 +1,20 @@
 """All that a report says beside a claim's figures and verdict. Each format lays out these lists whole."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from upliftstudy.assumptions import MEANINGS
+from upliftstudy.claims.cohorts import own_deviations
 from upliftstudy.claims.findings import Finding, SpecFindings, Unavailable
 from upliftstudy.errors import counted
 from upliftstudy.report.claims import headline
 from upliftstudy.report.claims.claim_text import Worded
+from upliftstudy.report.claims.parts import grouped
 from upliftstudy.report.common.numbers import percent
 from upliftstudy.spec.registration import Origin, Withdrawal
+from upliftstudy.spec.study import STUDY
 from upliftstudy.tables.steps import Step
 
 
@@ -33,17 +37,19 @@ def foreground(facts: Iterable[Fact]) -> list[Fact]:
 
 def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
     finding, standing = claim.finding, claim.finding.standing
+    # The spec's own lines say when it was first registered.
+    as_the_first = not standing.changed and standing.origin is not None and standing.origin.entry == 1
     facts = [
         Fact("", claim.sample),
         *assumptions(finding),
-        *filters(finding),
+        *_own_filters(finding, spec),
         Fact("Reported", claim.reported),
         *(Fact("Note", note) for note in claim.notes),
-        *(Fact("Off plan", f"{deviation}.", alert=True) for deviation in finding.deviations),
-        *(Fact("Note", note, alert=standing.changed) for note in standing.notes),
+        *(Fact("Off plan", f"{deviation}.", alert=True) for deviation in own_deviations(spec, finding)),
+        *(Fact("Note", note, alert=standing.changed) for note in standing.notes if not as_the_first),
         *todays_default(claim),
         *_first_result(finding.claim.id, spec, finding),
-        *([_origin(standing.origin)] if standing.origin else []),
+        *_origin(standing.origin, spec),
         *(Fact("Stress", line) for line in claim.stress),
         *map(_picks, finding.details.get("picks", [])),
         Fact("Methods", claim.methods, background=True),
@@ -61,6 +67,14 @@ def assumptions(finding: Finding) -> Iterator[Fact]:
             yield Fact(f"{label}, {name}", found.message, alert=found.status == "doubted")
 
 
+def _own_filters(finding: Finding, spec: SpecFindings) -> Iterator[Fact]:
+    for step in finding.filters:
+        if step not in spec.shared_filters:
+            yield Fact("Filter", _step(step))
+        elif number := spec.shared_filters[step]:
+            yield Fact("Filter", f"number {number} ({counted(step.rows_after, 'row')})")
+
+
 def filters(finding: Finding) -> list[Fact]:
     return [Fact("Filter", _step(step)) for step in finding.filters]
 
@@ -76,12 +90,19 @@ def todays_default(claim: Worded) -> Iterator[Fact]:
 
 def of_withdrawal(withdrawn: Withdrawal, spec: SpecFindings) -> list[Fact]:
     reason = Fact("Reason", withdrawn.reason or "none is on record.", alert=True)
-    return [reason, *_first_result(withdrawn.id, spec), _origin(withdrawn.origin)]
+    return [reason, *_first_result(withdrawn.id, spec), *_origin(withdrawn.origin, spec)]
 
 
 def of_data(spec: SpecFindings) -> list[Fact]:
-    tables = [Fact("Data", f"{one['path']}, {counted(one['rows'], 'row')}") for one in spec.provenance["tables"]]
-    return [*tables, *(Fact("Then", _step(step)) for step in spec.steps)]
+    rows = {one["path"]: one["rows"] for one in spec.provenance["tables"]}
+    facts = []
+    for parts in grouped(list(rows)):
+        files = f" in {len(parts.members):,} files" if len(parts.members) > 1 else ""
+        facts.append(Fact("Data", f"{parts}, {counted(sum(map(rows.__getitem__, parts.members)), 'row')}{files}"))
+    facts += [Fact("Then", _step(step)) for step in spec.steps]
+    for step, number in spec.shared_filters.items():
+        facts.append(Fact(f"Filter {number}" if number else "Filter of every claim on the data", _step(step)))
+    return facts
 
 
 def of_registration(spec: SpecFindings) -> list[Fact]:
@@ -97,7 +118,26 @@ def of_registration(spec: SpecFindings) -> list[Fact]:
     if count := sum(not one.claim.planned for one in estimated):
         text = f"no size is planned for {count:,} of {counted(len(estimated), 'pre-registered claim')}"
         facts.append(Fact("Note", f"{text}, so units that were left out or added would not show."))
-    return facts
+    return [*facts, *_of_experiment(spec)]
+
+
+def _of_experiment(spec: SpecFindings) -> Iterator[Fact]:
+    found = spec.experiment
+    if not spec.provenance["tables"]:
+        return
+    if not found.studies:
+        why = "the manifest is of an earlier release" if found.since and found.uncovered else "no study is registered"
+        yield Fact("Experiment", f"not covered: {why}, so a change in how the data were made would not show.")
+    else:
+        studies = ", ".join(map(str, grouped([posixpath.normpath(f"{place}/{STUDY}") for place in found.studies])))
+        since = f" from registration {found.since} on" if found.since != 1 else ""
+        outcome = "was not run as registered" if found.deviations else "was run as registered (self-declared)"
+        rest = ", ".join(map(str, grouped(found.uncovered)))
+        text = f"{'partly ' if rest else ''}covered{since}: {studies} {outcome}."
+        text += f" Not covered: {rest}." if rest else ""
+        text += f" {counted(found.other_runs, 'earlier run')} had other settings." if found.other_runs else ""
+        yield Fact("Experiment", text)
+    yield from (Fact("Off plan", f"{deviation}.", alert=True) for deviation in found.deviations)
 
 
 def of_outcome(spec: SpecFindings) -> list[Fact]:
@@ -108,7 +148,10 @@ def of_outcome(spec: SpecFindings) -> list[Fact]:
 def of_provenance(spec: SpecFindings) -> list[Fact]:
     record = spec.provenance
     pairs = [(f"Spec {spec.path or ''}".strip(), f"SHA-256 {record['spec_sha256']}")]
-    pairs += [(f"Table {one['path']}", f"SHA-256 {one['sha256']}") for one in record["tables"]]
+    hashes = {one["path"]: one["sha256"] for one in record["tables"]}
+    for parts in grouped(list(hashes)):
+        named = [f"{hashes[name]} ({piece})" for name, piece in parts.members.items()]
+        pairs.append((f"Table {parts}", f"SHA-256 {', '.join(named) if named[1:] else hashes[str(parts)]}"))
     versions = ", ".join(f"{name} {version}" for name, version in record["versions"].items())
     return [Fact(*pair, background=True) for pair in (*pairs, ("Seed", str(record["seed"])), ("Versions", versions))]
 
@@ -121,7 +164,11 @@ def of_spec(spec: SpecFindings) -> list[Fact]:
 
 def of_figure(spec: SpecFindings) -> list[Fact]:
     """For the plot and the macros, which hold only figures and go with a report: the counts, and which rows."""
-    own = [Fact(f"Filter of {one.claim.id}", fact.text) for one in spec.findings for fact in filters(one)]
+    claims: dict[str, list[str]] = {}
+    for finding in spec.findings:
+        for fact in _own_filters(finding, spec):
+            claims.setdefault(fact.text, []).append(finding.claim.id)
+    own = [Fact(f"Filter of {', '.join(names)}", text) for text, names in claims.items()]
     return [Fact("Result", headline.headline([spec])), *of_outcome(spec), *of_data(spec), *own]
 
 
@@ -131,8 +178,8 @@ def _step(step: Step) -> str:
     return f"{step.what} ({counted(step.rows_before, 'row')} before, {step.rows_after:,} after)"
 
 
-def _origin(origin: Origin) -> Fact:
-    return Fact(f"First held by registration {origin.entry}", f"SHA-256 {origin.sha256}")
+def _origin(origin: Origin | None, spec: SpecFindings) -> list[Fact]:
+    return [Fact("First held by", f"registration {origin.entry}")] if origin and len(spec.entries) > 1 else []
 
 
 def _first_result(name: str, spec: SpecFindings, now: Finding | None = None) -> Iterator[Fact]:

@@ -78,6 +78,7 @@ def _spec_record(spec: SpecFindings) -> dict[str, Any]:
         "title": spec.title,
         "provenance": spec.provenance,
         "steps": [asdict(step) for step in spec.steps],
+        "experiment": {"covered": spec.experiment.covered} | asdict(spec.experiment),
         "counts": {cohort: asdict(count) for cohort, count in cohort_counts([spec]).items()},
         "withdrawn": [{"id": one.id, "statement": one.statement, "reason": one.reason} for one in spec.withdrawn],
         "withdrawn_results": [

@@ -13,16 +13,24 @@ from upliftstudy.report.common.text import WIDTH, paragraph
 
 BAR = 21
 INDENT = 8
+SCREEN = 24
 
 
 def check_lines(findings: Findings) -> Iterator[Text]:
-    for index, spec in enumerate(findings.specs):
-        if index:
+    overall = [paragraph(f"In all, {headline(findings.specs)}", style="bold")] if findings.specs[1:] else []
+    yield from overall
+    for spec in findings.specs:
+        if overall:
             yield Text("\n" + "=" * WIDTH + "\n")
-        yield from _spec_lines(spec)
-    if len(findings.specs) > 1:
-        yield Text()
-        yield paragraph(f"In all, {headline(findings.specs)}", style="bold")
+        title, *rest = _spec_lines(spec)
+        yield title
+        # The headline closes the text, and would then be off the first screen.
+        if sum(line.plain.count("\n") + 1 for line in (title, *rest)) > SCREEN:
+            yield paragraph(headline([spec]), style="bold")
+            yield Text()
+        yield from rest
+    if overall:
+        yield from (Text(), *overall)
 
 
 def _spec_lines(spec: SpecFindings) -> Iterator[Text]:

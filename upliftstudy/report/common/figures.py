@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.figure import Figure
 from rich.text import Text
 
@@ -52,7 +52,7 @@ class Plot(Figure):
 
 @contextmanager
 def new_figure(width: float, height: float) -> Iterator[Figure]:
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.style.context(["default", _STYLE]):
         yield Plot(figsize=(width, height), layout="constrained")
 
 
@@ -61,7 +61,7 @@ def image(figure: Figure, kind: str) -> bytes:
         raise InputError(f'cannot draw a ".{kind}" file. End its name in .svg, .pdf or .png.')
     content = io.BytesIO()
     # A glyph that the bundled font lacks is still text in an SVG, and not worth a warning.
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings(action="ignore", category=UserWarning):
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings(action="ignore", category=UserWarning):
         figure.savefig(content, format=kind, dpi=150, metadata=_UNDATED[kind])
     return content.getvalue()
 
