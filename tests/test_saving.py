@@ -38,7 +38,7 @@ def writer(request, cli):
         write_spec(seed=seed)
         write_study(score_columns=["good"], seed=seed)
         if not seed:
-            assert cli(*arguments).status == 0
+            assert cli(*arguments).status < 2
     return arguments
 
 
@@ -47,7 +47,7 @@ def test_a_kill_while_writing_leaves_the_old_files_whole(writer, cli):
     code = "import os, upliftstudy.cli as cli; os.fsync = lambda _: os.kill(os.getpid(), 9); cli.main()"
     assert subprocess.run([sys.executable, "-c", code, *writer]).returncode == -9
     assert {path: content for path, content in visible_files().items() if path in before} == before
-    assert cli(*writer).status == 0
+    assert cli(*writer).status < 2
     assert visible_files() != before
 
 

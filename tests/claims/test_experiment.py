@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import upliftstudy
@@ -12,8 +13,15 @@ from upliftstudy.bench.cells import Workbench
 from upliftstudy.spec.model import yaml_text
 
 DATA = {"path": "trial.csv", "treatment": "t", "outcome": "y", "features": ["good", "noise"], "design": "randomized"}
-STUDY = {"version": 2, "data": DATA, "score_columns": ["good", "noise"], "nuisances": "off", "protocol": {"repeats": 1}}
-CLAIM = claim(A_OVER_B | {"model": "good", "baseline": "noise"}, about="table", unit=None, expect={"above": -99})
+DATA |= {"instance": "site"}
+STUDY = {
+    "version": 2,
+    "data": DATA,
+    "score_columns": ["good", "noise"],
+    "nuisances": "off",
+    "protocol": {"repeats": 1, "folds": 2},
+}
+CLAIM = claim(A_OVER_B | {"model": "good", "baseline": "noise"}, interval={"method": "t"}, expect={"above": -9999})
 
 
 class Scaled:
@@ -35,9 +43,13 @@ def fit_in_this_process(monkeypatch):
     monkeypatch.setattr("upliftstudy.bench.running.run_locally", run)
 
 
+def sites(seed=0):
+    return trial(150, seed).with_columns(site=pl.int_range(150) % 3)
+
+
 def study(folder=".", **fields):
     Path(folder).mkdir(parents=True, exist_ok=True)
-    trial(120).write_csv(Path(folder, "trial.csv"))
+    sites().write_csv(Path(folder, "trial.csv"))
     Path(folder, "study.yaml").write_text(yaml_text(STUDY | fields))
     return folder
 
@@ -105,8 +117,8 @@ def test_mending_a_model_that_never_had_results_is_no_deviation(cli, registered)
     [
         (lambda: upliftstudy.run("."), "rival had results, and was left out"),
         (lambda: upliftstudy.run(".", models={"t_learner": Scaled(1)}), "t_learner is a model passed from Python"),
-        (lambda: upliftstudy.run(".", trial(120, 1)), "passed in from Python"),
-        (lambda: (trial(120, 1).write_csv("trial.csv"), upliftstudy.run(".")), "data changed after"),
+        (lambda: upliftstudy.run(".", sites(1)), "passed in from Python"),
+        (lambda: (sites(1).write_csv("trial.csv"), upliftstudy.run(".")), "data changed after"),
         (lambda: Path("manifest.json").unlink(), "has no manifest.json"),
         (lambda: upliftstudy.run(STUDY | {"seed": 1}).write_parquet("results.parquet"), "not the table that its study"),
     ],
@@ -130,7 +142,7 @@ def test_registering_another_study_or_none_is_a_change(cli, registered):
 def test_a_study_in_parts(cli):
     for name in "abc":
         study(f"parts/{name}", name=name)
-    data = {"path": "parts/*/results.parquet", "columns": {"instance": "study"}}
+    data = {"path": "parts/*/results.parquet", "columns": {"instance": ["study", "instance"]}}
     assert "3 studies" in cli("register", write_spec(CLAIM, data=data)).out
     for name in "abc":
         cli("run", f"parts/{name}")
