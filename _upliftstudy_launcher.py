@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import sys
 
 
 def main() -> None:
@@ -10,6 +11,7 @@ def main() -> None:
     gc.disable()  # Imports make many objects and no garbage.
     from upliftstudy import cli
 
+    cli.app_for(sys.argv[1:])  # It imports the command.
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGINT, usual)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import upliftstudy
-from upliftstudy.spec.loading import load_spec
+from upliftstudy.claims.engine import load
 from upliftstudy.tables.published import PREFIX, PUBLISHED, published_names
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -19,7 +19,7 @@ def specs() -> list[Path]:
 
 def lacks_tables(spec: Path) -> bool:
     """Whether it names a published table of which this machine has no copy. Nothing here downloads one."""
-    patterns = [one for one in load_spec(ROOT / spec).spec.data.files if one.startswith(PREFIX)]
+    patterns = [one for one in load(ROOT / spec).spec.data.files if one.startswith(PREFIX)]
     return not all(PUBLISHED[name].find() for pattern in patterns for name in published_names(pattern))
 
 

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 
 import pytest
 
+import upliftstudy.kinds  # noqa: F401  Tests of specs need the statistics registered.
 from upliftstudy.cli import main
 
 

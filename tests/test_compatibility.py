@@ -20,7 +20,7 @@ from upliftstudy.api.starter import schema_text
 from upliftstudy.bench.datasets import DATASETS
 from upliftstudy.bench.estimators import ESTIMATORS
 from upliftstudy.bench.running import Runner
-from upliftstudy.cli import app
+from upliftstudy.cli import app_for
 
 FIXTURES = ROOT / "tests/fixtures"
 # Keys below these are the user's own names.
@@ -59,7 +59,7 @@ def python_names():
 
 
 def command_line():
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(app_for()).commands.items():
         yield f"command {name}"
         yield from (f"command {name} {flag}" for one in command.params for flag in one.opts if flag.startswith("-"))
 

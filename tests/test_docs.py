@@ -64,11 +64,14 @@ def test_the_commands_of_a_page_work(page, tmp_path):
 def test_the_manual_names_every_flag():
     import typer
 
-    from upliftstudy.cli import app
+    from upliftstudy.cli import app_for
 
     manual = "".join(path.read_text("utf-8") for path in (ROOT / "docs").rglob("*.md"))
     flags = {
-        flag for command in typer.main.get_command(app).commands.values() for one in command.params for flag in one.opts
+        flag
+        for command in typer.main.get_command(app_for()).commands.values()
+        for one in command.params
+        for flag in one.opts
     }
     assert not [flag for flag in flags if flag.startswith("--") and flag not in manual]
 

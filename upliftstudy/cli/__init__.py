@@ -5,24 +5,24 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 from upliftstudy._version import __version__
-from upliftstudy.cli import allocation, claims, holdouts, leaderboard, starting, studies
 from upliftstudy.cli.flags import OnceOnly
 from upliftstudy.cli.output import tell, write_out
 from upliftstudy.errors import InputError
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (
-    claims.check, claims.report, holdouts.score, holdouts.compare, allocation.allocate, studies.run, starting.init,
-    claims.register, claims.power, leaderboard.leaderboard, studies.datasets, starting.schema,
-):  # fmt: skip
-    app.command(cls=OnceOnly)(command)
+COMMANDS = {
+    "check": "claims", "report": "claims", "score": "holdouts", "compare": "holdouts", "allocate": "allocation",
+    "run": "studies", "init": "starting", "register": "claims", "power": "claims", "leaderboard": "leaderboard",
+    "datasets": "studies", "schema": "starting",
+}  # fmt: skip
+"""Each command, and the module of this folder that defines it."""
 
 
 def _show_version(wanted: bool) -> None:
@@ -31,7 +31,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -43,11 +42,20 @@ def _options(
     """
 
 
+def app_for(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With only the command that the arguments name, since the others take long to import. Without one, with all."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"]})(_options)
+    for name in COMMANDS.keys() & arguments[:1] or COMMANDS:
+        app.command(cls=OnceOnly)(getattr(import_module(f"{__name__}.{COMMANDS[name]}"), name))
+    return app
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Matplotlib's warnings quote any matplotlibrc in the working folder. Our figures ignore that file.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
-        app(arguments, prog_name="upliftstudy")
+        app_for(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="upliftstudy")
     except (InputError, OSError) as error:
         _leave(BAD_INPUT, str(error))
     except MemoryError:

@@ -1,14 +1,19 @@
 """Where the units of a claim come from."""
 
-from upliftstudy.claims.sources.allocation import OnAllocation
-from upliftstudy.claims.sources.holdout import OnHoldout
 from upliftstudy.claims.sources.protocol import UnitSource
-from upliftstudy.claims.sources.table import OnTables
 from upliftstudy.spec.data import Data
-
-SOURCES: list[type[UnitSource]] = [OnAllocation, OnHoldout, OnTables]
-"""The first that takes a spec's data serves all its claims."""
 
 
 def source_for(section: Data) -> type[UnitSource]:
-    return next(source for source in SOURCES if source.takes(section))
+    """The source that serves all the claims of a spec. It alone is imported: a table needs no holdout's code."""
+    if section.allocates:
+        from upliftstudy.claims.sources.allocation import OnAllocation
+
+        return OnAllocation
+    if section.on_holdout:
+        from upliftstudy.claims.sources.holdout import OnHoldout
+
+        return OnHoldout
+    from upliftstudy.claims.sources.table import OnTables
+
+    return OnTables

@@ -16,7 +16,6 @@ from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.adjustment import ROBUST, Adjustment
 from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.spec.allocation import EVERYONE, ONLY, UNTARGETED, Allocating
-from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.roles import is_pattern
 from upliftstudy.tables.table import matching_labels
@@ -47,10 +46,6 @@ def _audit_models(document: Document, row: Declared, models: Collection[str], ar
 
 
 class OnAllocation(OnPeople):
-    @staticmethod
-    def takes(section: Data) -> bool:
-        return section.allocates
-
     @staticmethod
     def audit(document: Document, rows: Sequence[Declared]) -> None:
         data = document.spec.data

@@ -20,7 +20,6 @@ from upliftstudy.metrics.catalog import Column, CurveMetric, checked_percents, f
 from upliftstudy.metrics.evaluation import policy_adjustment
 from upliftstudy.metrics.sample import Floats, Sample
 from upliftstudy.predictions.predictions import Predictions
-from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.roles import Roles, is_pattern, sample_roles
 
@@ -71,10 +70,6 @@ def _audit_names(document: Document, row: Declared) -> None:
 
 
 class OnHoldout(OnPeople):
-    @staticmethod
-    def takes(section: Data) -> bool:
-        return section.on_holdout
-
     @staticmethod
     def audit(document: Document, rows: Sequence[Declared]) -> None:
         for row in rows:

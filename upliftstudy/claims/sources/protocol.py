@@ -5,7 +5,6 @@ from typing import Protocol
 
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.groups import Groups
-from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.where import Filters
 from upliftstudy.tables.reading import TableLike
@@ -18,10 +17,6 @@ class UnitSource(Protocol):
 
     tables: Sequence[Table]
     """What it read."""
-
-    @staticmethod
-    def takes(section: Data) -> bool:
-        """Whether this is the source that a spec's `data` describes."""
 
     @staticmethod
     def audit(document: Document, rows: Sequence[Declared]) -> None:

@@ -42,10 +42,6 @@ def is_unit_column(data: TableLike | None, section: Data, folder: Path, name: st
 
 class OnTables(UnitSource):
     @staticmethod
-    def takes(section: Data) -> bool:
-        return True
-
-    @staticmethod
     def audit(document: Document, rows: Sequence[Declared]) -> None:
         for row in rows:
             audit_directions(document, row, {**layouts.DIRECTIONS, **document.spec.metrics})
