@@ -102,8 +102,8 @@ def test_row_order_and_layout_change_nothing():
 
 def test_a_rule_against_itself_shares_its_wins():
     result = compare(trial().with_columns(twin=2 * pl.col("good")), scores=["good", "twin", "noise"])
-    assert result.tidy("winners").filter(metric="qini")["share"].to_list() == [0.5, 0.5, 0]
-    assert result.tidy("differences").filter(metric="qini").row(0)[1:] == ("good", "twin", 0, None, None)
+    assert result.tidy("winners").filter(metric="auuc_gain")["share"].to_list() == [0.5, 0.5, 0]
+    assert result.tidy("differences").filter(metric="auuc_gain").row(0)[1:] == ("good", "twin", 0, None, None)
     assert result.verdict["contenders"] == ["good", "twin"]
 
 
@@ -112,7 +112,7 @@ def test_verdicts():
     useless = compare(trial().with_columns(good=pl.col("store")))
     assert useless.verdict["model"] is None
     assert "No model beats random targeting" in useless.summary()
-    assert compare(adjust="tau").verdict["metric"] == "qini_residual"
+    assert compare(adjust="tau").verdict["metric"] == "auuc_gain_residual"
     assert (
         compare(trial().with_columns(e=0.5), propensity="e", goal="budget", at=20).verdict["metric"]
         == "uplift_at_20_weighted"
@@ -122,7 +122,7 @@ def test_verdicts():
 def test_the_winners_interval_is_wider_for_having_been_picked():
     noises = {f"n{seed}": trial(seed=seed)["noise"] for seed in range(1, 6)}
     result = compare(trial().with_columns(**noises), scores=["good", *noises])
-    alone, picked = result.tidy().filter(metric="qini").row(0, named=True), result.verdict["lead_over_random"]
+    alone, picked = result.tidy().filter(metric="auuc_gain").row(0, named=True), result.verdict["lead_over_random"]
     assert 1.25 < (picked["conf_high"] - picked["conf_low"]) / (alone["conf_high"] - alone["conf_low"]) < 1.45
 
 
@@ -189,7 +189,6 @@ def test_diverging_metrics_are_called_unstable():
 @pytest.mark.parametrize(
     ("table", "options", "words"),
     [
-        (trial().with_columns(y=20 * pl.col("y") + 5), {}, "Qini may mislead"),
         (trial(150), {}, "Few events"),
         (trial().with_columns(pl.col("store") % 8), {"cluster": "store"}, "Few clusters"),
         (trial().with_columns(e=(pl.col("store") + 0.1) / 61), {"propensity": "e"}, "effective sample size"),

@@ -139,7 +139,7 @@ def _contest(given: Predictions, kind: type[Goal], terms: Terms, settings: Setti
         column_of(name, predictions.between_arms, terms.percent).name for name in ("qini", "auuc", "uplift_at_P")
     ]
     warnings = [
-        *holdout_warnings(predictions, [] if predictions.adjustment != predictions.between_arms else metrics),
+        *holdout_warnings(predictions),
         *budget_warnings(percents, len(predictions.sample)),
         *model_warnings(predictions, tallies, settings),
         *_lacking_intervals(metrics),

@@ -1,6 +1,6 @@
 """What makes a holdout's intervals, its Qini or its models less than they seem."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 
@@ -10,7 +10,9 @@ from upliftstudy.holdout.moments import BootstrapMoments
 from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.holdout.selection import shared
 from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.metrics.catalog import column_of
 from upliftstudy.metrics.cautions import few_heavy_rows
+from upliftstudy.metrics.qini_term import qini_term_warnings
 from upliftstudy.metrics.sample import Flags, Floats, Indices, is_binary
 from upliftstudy.predictions.overlap import overlap_warnings
 from upliftstudy.predictions.predictions import Predictions
@@ -20,14 +22,9 @@ FEW_CLUSTERS = 40
 FEW_CLUSTERS_IN_AN_ARM = 15
 
 
-def holdout_warnings(predictions: Predictions, metrics: Iterable[str]) -> list[str]:
+def holdout_warnings(predictions: Predictions) -> list[str]:
     sample, warnings = predictions.sample, list(predictions.notes)
     arms = {"treated": sample.treated, "control": ~sample.treated}
-    if not sample.binary and any(metric.startswith("qini") for metric in metrics):
-        warnings.append(
-            "The outcome is continuous, and there Qini may mislead: it weights by the treated count, which can misrank "
-            "models. Read it beside auuc_gain."
-        )
     warnings += thin_arm_warnings(sample.outcome, arms, predictions.clusters, predictions.labels.minimized)
     warnings += weight_warnings(sample.row_weight, arms)
     return warnings + overlap_warnings(predictions)
@@ -83,6 +80,8 @@ def model_warnings(
             f"{who} clearly worse than random targeting, so a sign may be wrong. --minimize says that less of "
             "the outcome is better, and --flip-scores that a low score means: treat first."
         )
+    qini, centered = (column_of(name, predictions.between_arms).name for name in ("qini", "qini_centered"))
+    yield from qini_term_warnings(models, tallies[qini].exact, tallies[centered].exact)
     if "dr_loss" in tallies and (worse := behind_chance("dr_loss")):
         yield (
             f"As an estimate of each person's effect, {listing(worse, 6)} {'does' if len(worse) == 1 else 'do'} worse "

@@ -127,9 +127,8 @@ class RankingGoal(Goal):
     @property
     def metric(self) -> str:
         adjustment = self.predictions.adjustment
-        # On a continuous outcome Qini can misrank, and cumulative gain is the same area without the cause of that.
-        between_arms = "qini" if self.predictions.sample.binary else "auuc_gain"
-        return column_of("rate_qini" if adjustment == ROBUST else between_arms, adjustment).name
+        # Plain Qini also rewards putting the treated first, whatever their outcomes. These two have no such term.
+        return column_of("rate_qini" if adjustment == ROBUST else "auuc_gain", adjustment).name
 
 
 class EffectGoal(Goal):

@@ -16,8 +16,9 @@ from upliftstudy.holdout.diagnostics import holdout_warnings
 from upliftstudy.holdout.ranking.resampled_metrics import lead_of, resampled_columns, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
-from upliftstudy.metrics.catalog import Column, CurveMetric, checked_percents, find_column
+from upliftstudy.metrics.catalog import Column, CurveMetric, checked_percents, column_of, find_column
 from upliftstudy.metrics.evaluation import policy_adjustment
+from upliftstudy.metrics.qini_term import qini_term_warnings
 from upliftstudy.metrics.sample import Floats, Sample
 from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.spec.loading import Declared, Document
@@ -98,9 +99,11 @@ class OnHoldout(OnPeople):
         if statistic.directed and column.metric.better is None:
             raise InputError(f"neither more nor less of {column.name} is better, so claim each model's mean instead.")
         weights = {model: weight for model, weight in statistic.model_weights() if model in holdout.scores}
-        warnings, sign = holdout_warnings(holdout, [column.name]), -1 if column.metric.better == "lower" else 1
+        warnings, sign = holdout_warnings(holdout), -1 if column.metric.better == "lower" else 1
         if len(weights) == 2 and _agree(column, *(holdout.scores[model] for model in weights)):
             return Measurement(NO_DIFFERENCE, warnings)
+        if column.metric.name == "qini":
+            warnings += _qini_term(holdout, list(weights), column)
         resampled = resampled_metrics(holdout, list(weights), [column])
         moments = resample(holdout, [resampled], settings.replicates, settings.seed)
         contrast, lead = np.array(list(weights.values())), moments.get(lead_of(column.name))
@@ -120,3 +123,9 @@ def _agree(column: Column, first: Floats, second: Floats) -> bool:
     if isinstance(column.metric, CurveMetric):
         return bool(pl.Series(first).rank().equals(pl.Series(second).rank()))
     return np.array_equal(first, second)
+
+
+def _qini_term(holdout: Predictions, models: list[str], qini: Column) -> list[str]:
+    columns = qini, column_of("qini_centered", qini.adjustment)
+    values = np.array([[one.value(evaluation) for one in columns] for evaluation in map(holdout.evaluation, models)])
+    return qini_term_warnings(models, *values.T)
