@@ -25,12 +25,13 @@ from upliftstudy.spec.study import Study
 STALE = "is stale: run python -m scripts.refresh"
 _NUMBER = re.compile(r"([-−]?\d+\.?\d*(?:e[-+−]?\d+)?)")
 _VERSIONS = re.compile(r"""(polars|numpy)("?:? "?)[\w.]+""")
+_EMBEDDED_PLOT = re.compile(r"data:image/svg\+xml;base64,[\w+/=]*")
 
 
 def assert_current(text, path):
     """The same but for library versions and rounding error, which differ between machines."""
     plain = (_VERSIONS.sub(r"\1", one).replace(r"\ensuremath{-}", "-") for one in (text, path.read_text("utf-8")))
-    ours, theirs = map(_NUMBER.split, plain)
+    ours, theirs = (_NUMBER.split(_EMBEDDED_PLOT.sub("", one)) for one in plain)
     assert ours[::2] == theirs[::2], f"{path} {STALE}"
     for pair in zip(ours[1::2], theirs[1::2], strict=True):
         numbers = (float(number.replace("−", "-")) for number in pair)
@@ -45,7 +46,7 @@ def test_reports_are_current(spec, tmp_path, monkeypatch):
     folder, files = refresh.report_folder(spec), refresh.write_report(spec, tmp_path)
     assert {path.name for path in files} == {path.name for path in folder.iterdir()}
     for path in files:
-        if path.suffix != ".svg":  # Its layout follows Matplotlib's version.
+        if path.suffix not in (".svg", ".pdf"):  # A plot's layout follows Matplotlib's version.
             assert_current(path.read_text("utf-8"), folder / path.name)
 
 

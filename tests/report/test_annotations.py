@@ -114,10 +114,11 @@ def test_no_format_omits_a_fact(eventful, kind):
 
 
 def test_the_plot_and_the_macros_say_which_rows_and_what_changed(eventful):
-    files = {path.name: path.read_text("utf-8") for path in write_bundle(eventful, Path("out"))}
+    files = {path.name: path.read_text("utf-8", "replace") for path in write_bundle(eventful, Path("out"))}
     found = annotations.of_figure(eventful.specs[0])
     assert not omitted(found, html.unescape("".join(re.findall("<text.*?>(.*?)</text>", files["forest.svg"]))))
     assert not omitted(found, files["macros.tex"])
+    assert not omitted(found, files["_variables.yml"])
     assert "as first registered, fail: contradicted" in files["macros.tex"]
 
 

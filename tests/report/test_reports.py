@@ -45,6 +45,8 @@ def test_the_same_inputs_give_the_same_bytes(cli):
     files = {path.name: path.read_bytes() for path in Path("one").iterdir()}
     assert files == {path.name: path.read_bytes() for path in Path("two").iterdir()}
     assert files.keys() == {
+        "_variables.yml",
+        "forest.pdf",
         "forest.svg",
         "macros.tex",
         "table.tex",
@@ -95,7 +97,7 @@ def test_users_text_stays_text(cli):
     regret = {"kind": "selector_regret", "selector": "auuc", "objective": "policy_risk"}
     declared = claim(regret, id=HOSTILE, statement=HOSTILE, reported={"estimate": 1, "source": HOSTILE})
     cli("report", write_spec(declared, table=table, title=HOSTILE), "--stress", "--output", "out")
-    read = {path.name: path.read_text("utf-8") for path in Path("out").iterdir()}
+    read = {path.name: path.read_text("utf-8") for path in Path("out").iterdir() if path.suffix != ".pdf"}
     terminal = cli("check", "spec.yaml").out
     assert "[red]x[/]" in terminal
     assert not [text for text in (terminal, *read.values()) if "\x1b" in text]

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from upliftstudy.claims.findings import Finding, Findings
+from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.files import relative_path
 from upliftstudy.report.claims.bundle import FORMATS, write_bundle
-from upliftstudy.report.claims.claim_text import Worded
+from upliftstudy.report.claims.claim_text import Worded, standing
+from upliftstudy.report.claims.each_text import combinations_table
 from upliftstudy.report.claims.html import claims_page
 from upliftstudy.report.claims.record import finding_record, tidy
 from upliftstudy.report.claims.statistic_text import statistic_lines
@@ -40,6 +41,15 @@ def _units(finding: Finding) -> pl.DataFrame:
     return finding.units.frame()
 
 
+def _plot(finding: Finding, spec: SpecFindings) -> "Figure":
+    from upliftstudy.report.claims.each_plots import each_plot
+    from upliftstudy.report.claims.plots import statistic_plot
+
+    if finding.claim.statistic.exact:
+        raise InputError(f'claim "{finding.claim.id}" is an identity, which has no interval to draw.')
+    return each_plot(finding, standing(finding, spec)) if finding.combinations else statistic_plot(Worded(finding))
+
+
 class CheckResult:
     """The claims of one or more specs, each with its interval and verdict."""
 
@@ -59,20 +69,30 @@ class CheckResult:
         """The text that `upliftstudy check` prints."""
         return Printout(self.render("text"))
 
-    def plot(self) -> "Figure":
-        """The forest plot."""
+    def plot(self, claim: str | None = None, *, for_a_paper: bool = False) -> "Figure":
+        """The forest plot of all claims, or the plot of the claim with this id, as a statistic's `plot` draws it.
+
+        `for_a_paper` labels the forest plot's rows by their statements, and leaves out its caption on the data.
+        """
         from upliftstudy.report.claims.plots import forest_plot
 
-        return forest_plot(self._findings.specs)
+        return forest_plot(self._findings.specs, for_a_paper) if claim is None else _plot(*self._find(claim))
 
     def units(self, claim: str) -> pl.DataFrame:
         """The value of each unit behind the claim with this id."""
-        found = [finding for finding in self._findings.all if finding.claim.id == claim]
+        return _units(self._find(claim)[0])
+
+    def combinations(self, claim: str) -> pl.DataFrame:
+        """Of the claim with this id, one row for each combination of the choices under `each`."""
+        return combinations_table(self._find(claim)[0])
+
+    def _find(self, claim: str) -> tuple[Finding, SpecFindings]:
+        found = [(one, spec) for spec in self._findings.specs for one in spec.findings if one.claim.id == claim]
         if len(found) > 1:
             raise InputError(f'several of these specs have a claim "{claim}". Check the one that you mean by itself.')
         if not found:
             raise InputError(f'no claim "{claim}". {suggestion(claim, self.tidy()["id"])}')
-        return _units(found[0])
+        return found[0]
 
     def render(self, format: str) -> str:
         """The result as text, json, markdown, html, latex or csv."""
@@ -122,14 +142,16 @@ class StatisticResult:
         return Printout(plain_text(statistic_lines(Worded(self._finding), tables)))
 
     def plot(self) -> "Figure":
-        """The interval, above the value of each unit."""
-        from upliftstudy.report.claims.plots import statistic_plot
-
-        return statistic_plot(Worded(self._finding))
+        """The interval, above the value of each unit. With `each`, the interval of every combination."""
+        return _plot(self._finding, self._findings.specs[0])
 
     def units(self) -> pl.DataFrame:
         """The value of each unit."""
         return _units(self._finding)
+
+    def combinations(self) -> pl.DataFrame:
+        """One row for each combination of the choices under `each`."""
+        return combinations_table(self._finding)
 
     def to_spec(self, path: str | os.PathLike[str] | None = None, *, expect: Any = None) -> Spec:
         """The same claim as a spec, also written as YAML if a path is given. A spec must expect something."""

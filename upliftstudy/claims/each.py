@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
@@ -110,6 +110,7 @@ def combined(row: Declared, evaluate: Callable[[Declared], Finding], afresh: Cal
         evidence=evidence if contrary is None else "contradicted",
         notes=[*weakest.notes, *_other_notes(names, findings, weakest), *filter(None, [why_not])],
         details=details,
+        filters=[replace(step, what=f'in "{names[order[0]]}", {step.what}') for step in weakest.filters],
         assumptions=_gravest([(names[place], findings[place]) for place in order]),
         combinations=Combinations(row.claim, dict(zip(choices, findings, strict=True)), pooled),
     )
@@ -148,6 +149,7 @@ def _record(row: Declared, finding: Finding) -> dict[str, Any]:
         "evidence": finding.evidence,
         "assumptions": finding.assumptions.statuses(),
         "notes": finding.notes,
+        "filters": [asdict(step) for step in finding.filters],
     }
 
 

@@ -32,7 +32,10 @@ def pooled_summary(row: Declared, findings: Sequence[Finding]) -> tuple[Pooled |
     pooled = random_effects(means, errors, row.confidence)
     if _is_ratio(findings[0]):
         return replace(pooled, mean=pooled.mean.mapped(_factor), prediction=pooled.prediction.mapped(_factor)), ""
-    return pooled, ""
+    # No group's true mean lies outside the statistic's range, as a correlation's does not beyond 1.
+    ranges = {finding.settings and finding.settings.range for finding in findings}
+    ends = ranges.pop() if len(ranges) == 1 else None
+    return replace(pooled, mean=pooled.mean.clipped(ends), prediction=pooled.prediction.clipped(ends)), ""
 
 
 def _is_ratio(finding: Finding) -> bool:

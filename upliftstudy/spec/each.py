@@ -8,12 +8,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, TypeAdapter
 
 from upliftstudy.errors import InputError, listing, suggestion
 from upliftstudy.spec.base import Name
 from upliftstudy.spec.source import Place
 from upliftstudy.spec.statistic import KINDS, Statistic
+from upliftstudy.spec.where import Where, conditions, describe
 
 BY = "by"
 _FIXED = ("id", "vary", "each", "group")
@@ -44,6 +45,17 @@ def _words(choice: Any) -> str:
     if isinstance(choice, list):
         return " ".join(map(_words, choice)) or "none"
     return str(choice).lower() if choice is None or isinstance(choice, bool) else str(choice)
+
+
+def meanings_of(field: str, choices: Mapping[str, Any]) -> dict[str, str]:
+    """Of the choices whose names the author made up, since a name such as "all" could hide a filter."""
+    return {name: _meaning(field, choice) for name, choice in choices.items() if name != _words(choice)}
+
+
+def _meaning(field: str, choice: Any) -> str:
+    if field == "where" and isinstance(choice, dict):
+        return describe(conditions(TypeAdapter(Where).validate_python(choice))) or "no further filter"
+    return _words(choice)
 
 
 def named_choices(given: Any) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from upliftstudy.assumptions import MEANINGS
 from upliftstudy.claims.cohorts import own_deviations
 from upliftstudy.claims.findings import Finding, SpecFindings, Unavailable
 from upliftstudy.errors import counted
-from upliftstudy.report.claims import headline
+from upliftstudy.report.claims import each_text, headline
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.parts import grouped
 from upliftstudy.report.common.numbers import percent
@@ -43,6 +43,7 @@ def of_claim(claim: Worded, spec: SpecFindings) -> list[Fact]:
         Fact("", claim.sample),
         *assumptions(finding),
         *_own_filters(finding, spec),
+        *combinations(finding),
         Fact("Reported", claim.reported),
         *(Fact("Note", note) for note in claim.notes),
         *(Fact("Off plan", f"{deviation}.", alert=True) for deviation in own_deviations(spec, finding)),
@@ -77,6 +78,10 @@ def _own_filters(finding: Finding, spec: SpecFindings) -> Iterator[Fact]:
 
 def filters(finding: Finding) -> list[Fact]:
     return [Fact("Filter", _step(step)) for step in finding.filters]
+
+
+def combinations(finding: Finding) -> list[Fact]:
+    return [Fact(label, text) for label, text in each_text.facts(finding)]
 
 
 def todays_default(claim: Worded) -> Iterator[Fact]:

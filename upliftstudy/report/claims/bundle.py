@@ -11,8 +11,10 @@ from upliftstudy.claims.findings import Findings
 from upliftstudy.report.claims import annotations
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.claims.html import html_report
-from upliftstudy.report.claims.latex import latex_macros, latex_table
+from upliftstudy.report.claims.latex import latex_table
+from upliftstudy.report.claims.macros import latex_macros, quarto_variables
 from upliftstudy.report.claims.markdown import markdown_report
+from upliftstudy.report.claims.plot_files import each_plots, forest_plots
 from upliftstudy.report.claims.record import TIDY_SCHEMA, finding_record, findings_record
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, one_line, printable
@@ -90,6 +92,7 @@ BUNDLE: dict[str, Callable[[Findings], str]] = {
     "report.csv": csv_report,
     "table.tex": latex_table,
     "macros.tex": latex_macros,
+    "_variables.yml": quarto_variables,
 }
 
 
@@ -100,16 +103,8 @@ def write_bundle(findings: Findings, folder: Path) -> list[Path]:
 
 
 def bundle_files(findings: Findings) -> dict[str, bytes | str]:
-    from upliftstudy.report.claims.plots import MOST_ROWS, forest_plot
-    from upliftstudy.report.common.figures import image
-
-    figures: dict[str, bytes] = {}
-    names: list[str | None] = []
-    for number, spec in enumerate(findings.specs, start=1):
-        name = None
-        if 0 < sum(not finding.claim.statistic.exact for finding in spec.findings) <= MOST_ROWS:
-            name = "forest.svg" if len(findings.specs) == 1 else f"forest-{number}.svg"
-            figures[name] = image(forest_plot([spec]), "svg")
-        names.append(name)
-    views = BUNDLE | {"report.md": lambda findings: markdown_report(findings, names)}
-    return {**{name: view(findings) for name, view in views.items()}, **figures}
+    plots = [*forest_plots(findings), *each_plots(findings)]
+    views = BUNDLE | {"report.md": lambda findings: markdown_report(findings, plots)}
+    return {name: view(findings) for name, view in views.items()} | dict(
+        file for plot in plots for file in plot.files()
+    )

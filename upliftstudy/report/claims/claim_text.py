@@ -13,6 +13,7 @@ from upliftstudy.assumptions import MEANINGS
 from upliftstudy.claims.cohorts import cohort_of
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.claims.kinds.base import Estimated, Exact
+from upliftstudy.errors import counted
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.numbers import Printer, percent
 from upliftstudy.spec.claim import Level
@@ -205,8 +206,17 @@ class Worded:
             return f"{basis}, we estimated {what}: {self.result}. There is no interval: {finding.estimate.reason}."
         return (
             f"{basis}, we estimated {what}: {self.result}, "
-            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}.{self._premises}"
+            f"a {percent(settings.confidence)} {how}, computed with upliftstudy {__version__}."
+            f"{self._among}{self._premises}"
         )
+
+    @property
+    def _among(self) -> str:
+        if (combinations := self.finding.combinations) is None:
+            return ""
+        fields = ", ".join(field for field, _ in next(iter(combinations.findings)))
+        rule = ", in every one of which the claim must hold" if self.finding.verdict else ""
+        return f" This is the weakest of {counted(len(combinations.findings), 'combination')} of {fields}{rule}."
 
     @property
     def _premises(self) -> str:
@@ -217,7 +227,8 @@ class Worded:
 
     @property
     def yaml(self) -> str:
-        return yaml_text([plain(self.finding.claim)])
+        combinations = self.finding.combinations
+        return yaml_text([plain(combinations.declared if combinations else self.finding.claim)])
 
 
 def _breakdown(rho: float, declared: float | None) -> str:
@@ -267,7 +278,9 @@ def standing(finding: Finding, spec: SpecFindings) -> list[str]:
     """What must stand beside a verdict wherever it is shown: the claim's status, and then what qualifies that."""
     status, cohort = finding.standing.status, cohort_of(spec, finding)
     by_default = finding.details.get("todays_default", {}).get("evidence", "")
+    count = len(finding.combinations.findings) if finding.combinations else 0
     marks = {
+        f"holds in {finding.details.get('held') or 0:,} of {count:,}": bool(count and finding.verdict),
         status: bool(spec.entries),
         "changed": cohort == "changed" and status != "amended",
         "added later": bool(finding.standing.origin and finding.standing.origin.entry > 1),

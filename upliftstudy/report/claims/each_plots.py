@@ -22,11 +22,12 @@ from upliftstudy.report.common.numbers import typeset
 from upliftstudy.spec.each import name_of
 
 MOST_CHOICES_DRAWN = 20
-_LOOKS: dict[bool, dict[str, Any]] = {
-    False: {"color": OURS, "marker": "o", "markerfacecolor": OURS},
-    True: {"color": FAILING, "marker": "s", "markerfacecolor": "white"},
+_LOOKS: dict[str, dict[str, Any]] = {
+    "holds": {"color": OURS, "marker": "o", "markerfacecolor": OURS},
+    "not shown": {"color": SOFT, "marker": "s", "markerfacecolor": "white"},
+    "contradicted": {"color": FAILING, "marker": "X", "markerfacecolor": FAILING},
 }
-"""By whether a combination fails. The marker differs too, so that nothing relies on colour."""
+"""By a combination's own evidence. The marker differs too, so that nothing relies on colour."""
 
 
 def each_plot(finding: Finding, marks: Sequence[str] = ()) -> Figure:
@@ -51,7 +52,7 @@ def _forest(combinations: Combinations, title: list[str]) -> Figure:
     with new_figure(7.5, 0.27 * rows + 0.17 * len(title) + 1.1) as figure:
         axes = figure.subplots()
         for row, claim in enumerate(claims):
-            finding, look = claim.finding, _LOOKS[claim.finding.verdict == "fail"]
+            finding, look = claim.finding, _LOOKS[_state(claim)]
             axes.plot(finding.estimate.bounds or [], [row] * len(finding.estimate.bounds or []), color=look["color"])
             axes.plot(_or_nan(finding.estimate.value), row, markersize=5, **look)
             size = "" if finding.n_units is None else f"  n = {finding.n_units:,}"
@@ -101,7 +102,7 @@ def _curve(combinations: Combinations, title: list[str]) -> Figure:
         for field, each in effects.items()
     }
     rows, size = sum(len(each) + 1 for each in shown.values()), min(max(260 / len(claims), 1.5), 5)
-    places, fails = np.arange(1, len(claims) + 1), np.array([claim.finding.verdict == "fail" for claim in claims])
+    places, states = np.arange(1, len(claims) + 1), np.array(list(map(_state, claims)))
     printer = each_text.shared_printer([claim.finding.estimate for claim in claims])
     with new_figure(7.5, 3.3 + 0.19 * rows + 0.17 * len(title)) as figure:
         above, below = figure.subplots(2, sharex=True, height_ratios=[2.4, 0.19 * rows])
@@ -116,8 +117,8 @@ def _curve(combinations: Combinations, title: list[str]) -> Figure:
             for effect in each:
                 made = np.array([(field, effect.name) in choices for choices, _ in ordered])
                 below.axhline(len(names), color=REGION, linewidth=0.8, zorder=0)
-                for failing, look in _LOOKS.items():
-                    chosen = places[made & (fails == failing)]
+                for state, look in _LOOKS.items():
+                    chosen = places[made & (states == state)]
                     below.plot(chosen, [len(names)] * len(chosen), linestyle="", markersize=size * 0.8, **look)
                 held = f"; {effect.held:,} of {effect.count:,}" if claims[0].finding.verdict else ""
                 _beside(below, len(names), typeset(printer(effect.median)) + held)
@@ -143,8 +144,8 @@ def _draw_estimates(axes: Axes, claims: list[Worded], size: float) -> None:
         for limits in (starts, ends):
             axes.stairs(limits, edges, baseline=None, color=INK, linewidth=0.8, linestyle="--")
     figures = np.array([_figures(claim.finding.estimate) for claim in claims])
-    for failing, look in _LOOKS.items():
-        chosen = np.array([claim.finding.verdict == "fail" for claim in claims]) == failing
+    for state, look in _LOOKS.items():
+        chosen = np.array(list(map(_state, claims))) == state
         values, lows, highs = figures[chosen].T
         axes.vlines(places[chosen], lows, highs, color=look["color"], linewidth=min(size / 3, 1.2), alpha=0.7)
         axes.plot(places[chosen], values, linestyle="", markersize=size, **look)
@@ -152,6 +153,13 @@ def _draw_estimates(axes: Axes, claims: list[Worded], size: float) -> None:
     axes.set_ylabel("\n".join(shortened(scales, 34, 3)), color=SOFT)
     axes.set_ylim(axis.low, axis.high)
     axes.tick_params(axis="x", length=0)
+
+
+def _state(claim: Worded) -> str:
+    """Where nothing was expected, all look as if they held, and there is no key."""
+    if claim.finding.verdict != "fail":
+        return "holds"
+    return "contradicted" if claim.finding.evidence == "contradicted" else "not shown"
 
 
 def _figures(estimate: Estimate) -> list[float]:
@@ -173,6 +181,6 @@ def _without_left_edge(axes: Axes) -> None:
 
 def _frame(figure: Figure, title: list[str], claims: list[Worded]) -> None:
     figure.suptitle("\n".join(title), x=0.01, ha="left", fontsize=10)
-    if verdicts := {claim.finding.verdict == "fail" for claim in claims if claim.finding.verdict}:
-        key = [Line2D([], [], label="fails" if fails else "holds", **_LOOKS[fails]) for fails in sorted(verdicts)]
-        figure.legend(handles=[*key, Patch(color=REGION, label="expected region")], loc="outside lower center", ncols=3)
+    if states := {_state(claim) for claim in claims if claim.finding.verdict}:
+        key = [Line2D([], [], label=state, **look) for state, look in _LOOKS.items() if state in states]
+        figure.legend(handles=[*key, Patch(color=REGION, label="expected region")], loc="outside lower center", ncols=4)

@@ -12,7 +12,7 @@ from upliftstudy.inference.interval import Estimate
 from upliftstudy.inference.random_effects import FEWEST_GROUPS, Pooled
 from upliftstudy.report.claims.claim_text import Worded
 from upliftstudy.report.common.numbers import Printer, percent
-from upliftstudy.spec.each import BY, name_of
+from upliftstudy.spec.each import BY, meanings_of, name_of
 
 MOST_LISTED = 8
 MOST_IN_A_FOREST = 60
@@ -60,12 +60,15 @@ def facts(finding: Finding) -> Iterator[tuple[str, str]]:
         return
     findings, effects = combinations.findings, choice_effects(combinations)
     yield "Each", " ".join(_overview(finding, combinations))
+    for field, choices_named in combinations.declared.each.items():
+        if field != BY and (meanings := meanings_of(field, choices_named)):
+            yield f"Choices of {field}", "; ".join(f'"{name}": {words}' for name, words in meanings.items()) + "."
     listed = [pair for pair in findings.items() if len(findings) <= MOST_LISTED or pair[1].verdict == "fail"]
     for choices, one in listed[:MOST_LISTED]:
         worded, size = Worded(one), "" if one.n_units is None else f"n = {one.n_units:,}"
         yield f"In {name_of(choices)}", "; ".join(filter(None, (worded.result, size, worded.short_verdict)))
     if listed[MOST_LISTED:]:
-        yield "", f"It fails in {len(listed) - MOST_LISTED:,} more, which the JSON report lists."
+        yield "", f"It does not pass in {len(listed) - MOST_LISTED:,} more, which the JSON report lists."
     if len(effects) > 1:
         printer = shared_printer([one.estimate for one in findings.values()])
         for field, choices_made in effects.items():

@@ -1,5 +1,6 @@
 """Claims as a page."""
 
+from functools import partial
 from typing import Any
 
 from upliftstudy.claims.findings import Findings
@@ -7,6 +8,7 @@ from upliftstudy.claims.kinds.base import Estimated
 from upliftstudy.inference.dependence import stretched
 from upliftstudy.inference.interval import Estimate
 from upliftstudy.report.claims import annotations, claim_text, headline
+from upliftstudy.report.claims.plot_files import each_plots, plot_of
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.pages import render
 
@@ -14,7 +16,7 @@ RHOS = (0.0, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 def html_report(findings: Findings) -> str:
-    return claims_page("check.html", findings=findings)
+    return claims_page("check.html", findings=findings, plot_of=partial(plot_of, each_plots(findings)))
 
 
 def claims_page(template: str, **values: Any) -> str:

@@ -1,8 +1,6 @@
-"""Claims as a LaTeX table, and as macros for an author's prose. They need only the booktabs package."""
+"""Claims as a LaTeX table. It needs only the booktabs package."""
 
-import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from upliftstudy.claims.findings import Findings, SpecFindings
 from upliftstudy.report.claims import annotations, claim_text
@@ -13,45 +11,7 @@ from upliftstudy.report.common.escaping import latex
 from upliftstudy.report.common.numbers import percent, typeset
 from upliftstudy.spec.registration import Withdrawal
 
-_DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 _WIDTHS = (0.30, 0.26, 0.11, 0.22)
-
-
-def latex_macros(findings: Findings) -> str:
-    lines, taken = (
-        ["% For each claim: its estimate, bounds, interval, n and verdict; if registered, its standing."],
-        set(),
-    )
-    for spec in findings.specs:
-        lines += [f"% {latex(str(fact))}" for fact in annotations.of_figure(spec)]
-        for claim in map(Worded, spec.findings):
-            finding, printer = claim.finding, claim.printer
-            stem = _macro_name(
-                f"{PurePath(spec.path or '').stem if len(findings.specs) > 1 else ''} {finding.claim.id}"
-            )
-            name, count = stem, 1
-            while name in taken:
-                name = stem + _macro_name(str(count := count + 1))
-            taken.add(name)
-            low, high = finding.estimate.bounds or (None, None)
-            figures = {"Estimate": printer(finding.estimate.value), "Low": printer(low), "High": printer(high)}
-            figures["Interval"] = printer.bounds(finding.estimate.bounds)
-            values = {part: typeset(text) for part, text in figures.items()}
-            values |= {
-                "N": f"{finding.n_units:,}" if finding.n_units is not None else "n/a",
-                "Verdict": "; ".join([claim.outcome, *claim.assumption_marks]),
-            }
-            if spec.entries:
-                values["Standing"] = claim_text.standing_suffix(claim, spec).removeprefix("; ")
-            lines += [rf"\newcommand{{\claim{name}{part}}}{{{latex(text)}}}" for part, text in values.items()]
-    return "\n".join(lines) + "\n"
-
-
-def _macro_name(text: str) -> str:
-    """A macro's name may hold only letters."""
-    return "".join(
-        _DIGITS[int(part)] if part.isdigit() else part.capitalize() for part in re.findall("[0-9]|[A-Za-z]+", text)
-    )
 
 
 def latex_table(findings: Findings) -> str:

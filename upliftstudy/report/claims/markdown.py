@@ -7,14 +7,15 @@ from upliftstudy.report.claims import annotations, claim_text
 from upliftstudy.report.claims.annotations import Fact
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
 from upliftstudy.report.claims.headline import headline, tally
+from upliftstudy.report.claims.plot_files import ReportPlot, plot_of
 from upliftstudy.report.common.escaping import fenced, markdown, markdown_table
 
 
-def markdown_report(findings: Findings, figures: Sequence[str | None] = ()) -> str:
-    """`figures` names each spec's forest plot, where one is written beside the text."""
+def markdown_report(findings: Findings, plots: Sequence[ReportPlot] = ()) -> str:
+    """`plots` are those whose files are written beside the text."""
     blocks: list[str] = []
-    for index, spec in enumerate(findings.specs):
-        blocks += filter(None, _spec(spec, figures[index] if figures else None))
+    for spec in findings.specs:
+        blocks += filter(None, _spec(spec, plots))
     if command := claim_text.command(findings):
         blocks += ["To regenerate this report:", fenced(command, "sh")]
     return "\n\n".join(blocks) + "\n"
@@ -35,7 +36,7 @@ def _named(statement: str, name: str) -> str:
     return f"{markdown(statement)} ({markdown(name)})"
 
 
-def _spec(spec: SpecFindings, figure: str | None) -> Iterator[str]:
+def _spec(spec: SpecFindings, plots: Sequence[ReportPlot]) -> Iterator[str]:
     levels = claim_text.by_level(spec)
     yield f"# {markdown(spec.title)}"
     yield markdown(spec.description or "")
@@ -62,8 +63,8 @@ def _spec(spec: SpecFindings, figure: str | None) -> Iterator[str]:
         for one in spec.withdrawn
     ]
     yield markdown_table(["claim", "level", "estimate and interval", "expected", "reported", "verdict"], rows)
-    if figure:
-        yield f"![Each claim's interval, expected region and reported value]({figure})"
+    if plot := plot_of(plots, spec):
+        yield f"![Each claim's interval, expected region and reported value]({plot.stem}.svg)"
     yield "## Data and registration"
     yield _listed([*annotations.of_data(spec), *annotations.of_registration(spec)])
     for level, claims in levels.items():
@@ -71,6 +72,8 @@ def _spec(spec: SpecFindings, figure: str | None) -> Iterator[str]:
         for claim in claims:
             yield f"### {markdown(claim.finding.claim.id)}\n\n{markdown(claim.finding.claim.statement)}"
             yield f"- {_verdict(claim, spec)}; {claim.result}\n{_listed(annotations.of_claim(claim, spec))}"
+            if plot := plot_of(plots, spec, claim.finding):
+                yield f"![The estimate and interval of each combination]({plot.stem}.svg)"
     if spec.withdrawn:
         yield "## Withdrawn"
     for withdrawn in spec.withdrawn:

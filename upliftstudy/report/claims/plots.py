@@ -12,13 +12,13 @@ from upliftstudy.claims.findings import SpecFindings
 from upliftstudy.errors import InputError
 from upliftstudy.report.claims import annotations, claim_text
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
+from upliftstudy.report.claims.plot_files import MOST_ROWS
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.dots import dot_plot
 from upliftstudy.report.common.figures import INK, OURS, REGION, SOFT, label, new_figure, shortened
 from upliftstudy.report.common.numbers import typeset
 from upliftstudy.report.common.text import wrapped
 
-MOST_ROWS = 200
 STATEMENT_WIDTH = 50
 MOST_CAPTION_LINES = 60
 

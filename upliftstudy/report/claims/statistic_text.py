@@ -26,5 +26,6 @@ def statistic_lines(claim: Worded, data: str) -> Iterator[Text]:
     if finding.verdict:
         lines += [f"expected: {claim.expected}", f"verdict: {claim.label} ({claim.outcome})"]
     lines += [f"{fact.label.lower()}: {fact.text}" for fact in annotations.assumptions(finding)]
+    lines += [text[0].lower() + text[1:] for text in map(str, annotations.combinations(finding))]
     lines += [f"reported: {claim.reported}"] if claim.reported else []
     yield from map(paragraph, [*lines, *(f"note: {note}" for note in claim.notes)])
