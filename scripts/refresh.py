@@ -8,6 +8,7 @@ import polars as pl
 
 from scripts.evidence import ROOT, checked, lacks_tables, specs
 from scripts.passages import SELECTORS, documents
+from scripts.qini_figure import FIGURE, figure_svg
 from upliftstudy.api.starter import TUNED_EXTRACT, TUNED_PARTS
 from upliftstudy.saving import writable, write_file
 
@@ -48,6 +49,7 @@ def main() -> None:
         write_report(spec, ROOT / report_folder(spec))
     for path, text in texts.items():
         write_file(writable(path, []), text)
+    write_file(writable(FIGURE, []), figure_svg())
     tuned_extract().write_parquet(extract := io.BytesIO())
     write_file(writable(TUNED_EXTRACT, []), extract.getvalue())
 
