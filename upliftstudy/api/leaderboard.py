@@ -10,7 +10,9 @@ import polars as pl
 
 from upliftstudy.api.results import Printout
 from upliftstudy.api.statistics.estimating import Tables
+from upliftstudy.assumptions import IN_PYTHON, AssumptionName, vouchable
 from upliftstudy.claims.auditing import audit_filters, blaming
+from upliftstudy.claims.board_assumptions import Vouching
 from upliftstudy.claims.leaderboard import Board, leaderboards
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.catalog import Direction
@@ -70,17 +72,20 @@ def leaderboard(
     metric: str | None = None,
     better: Direction | None = None,
     columns: Mapping[str, str | Sequence[str] | None] | None = None,
+    assume: Sequence[AssumptionName] | AssumptionName | None = None,
 ) -> Leaderboard:
     """Rank the models of each study, and say which can be told apart.
 
     `data` is a result table (a frame, a path, or a list of them), or a spec whose `data` and `metrics` are used.
     `metric` replaces each family's proper objective, and `better`, "higher" or "lower", is the direction of one of
-    your own. `columns` gives columns their roles, as in `{"instance": "dataset"}`.
+    your own. `columns` gives columns their roles, as in `{"instance": "dataset"}`. `assume` names the assumptions
+    that you vouch for.
 
     >>> upliftstudy.leaderboard(ihdp).tidy().select("metric", "n_units", "missing", "rank_low").row(0)
     ('sqrt_pehe', 100, 0, 1)
     """
-    return Leaderboard(leaderboards(*open_ranked(data, columns or {}), metric, better))
+    vouching = Vouching(vouchable(assume), IN_PYTHON)
+    return Leaderboard(leaderboards(*open_ranked(data, columns or {}), metric, better, vouching))
 
 
 def open_ranked(data: Tables | Spec, columns: Mapping[str, Any]) -> tuple[ResultTable, Spec]:

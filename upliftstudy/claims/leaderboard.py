@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from upliftstudy.assumptions import Assessments
+from upliftstudy.claims.board_assumptions import Vouching, basis_of
 from upliftstudy.claims.kinds.standing import ranks_of_all
 from upliftstudy.claims.reader import Reader, rounded_mean
 from upliftstudy.claims.scope import Scope, require_direction
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.arrays import Floats
-from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.interval import Settings
 from upliftstudy.inference.location import mean_interval
 from upliftstudy.inference.pairwise import PairTests, compare_pairs, critical_difference
 from upliftstudy.metrics.catalog import Direction
@@ -83,7 +84,9 @@ class Board:
     """By instance and model, the mean and the standard deviation of the runs. Empty if instances are many."""
 
 
-def leaderboards(table: ResultTable, spec: Spec, metric: str | None, better: Direction | None) -> list[Board]:
+def leaderboards(
+    table: ResultTable, spec: Spec, metric: str | None, better: Direction | None, vouching: Vouching
+) -> list[Board]:
     """A board for each family, and within it for each study, since studies are never averaged."""
     if better not in (None, "higher", "lower") or (better and not metric):
         raise InputError('"better" is higher or lower. It is the direction of a metric, so name that too (--metric).')
@@ -91,8 +94,10 @@ def leaderboards(table: ResultTable, spec: Spec, metric: str | None, better: Dir
     if metric and not direction_of(table.metric(metric), directions):
         raise InputError(f'"{metric}" is not a built-in metric, so say if higher or lower is better (--better).')
     whole = Scope(Reader(table), directions).within(spec.data.where)
+    vouching = replace(vouching, names={*vouching.names, *spec.assume})
     return [
-        _board(scope, group, metric or _objective(scope, spec.metrics), spec.seed) for group, scope in _studies(whole)
+        _board(scope, group, metric or _objective(scope, spec.metrics), spec.seed, vouching)
+        for group, scope in _studies(whole)
     ]
 
 
@@ -135,14 +140,17 @@ def _objective(scope: Scope, declared: Mapping[str, object]) -> str:
     )
 
 
-def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int) -> Board:
+def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int, vouching: Vouching) -> Board:
     better, selection = require_direction(metric, scope.directions), scope.selection
     names = group.get("family") or "", group.get("study") or ""
+    _refuse_too_many(len(scope.candidates().selection.models), selection.instances)
     instances, mean_ranks = _mean_ranks(scope, metric)
-    values, left_out = _values(scope, metric), _left_out(scope, metric)
-    assumptions = Assessments()
+    values, left_out = _values(scope, scope.sums(metric)), _left_out(scope, metric)
+    basis = basis_of(scope, metric, [model for model in values if not np.isnan(values[model]).all()], vouching)
+    assumptions, extremes = basis.assumptions, _extremes(scope, metric, basis.stand_ins)
+    settings = None if assumptions.doubts else Settings("studentized", seed=seed)
     rows = [
-        _row(model, values[model], left_out[model], mean_ranks.get(model), None if assumptions.doubts else seed)
+        _row(model, [one[model] for one in (values, *extremes)], left_out[model], mean_ranks.get(model), settings)
         for model in selection.models
     ]
     sign = scope.sign(metric)
@@ -150,12 +158,16 @@ def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int
 
     candidates = scope.candidates().selection.models if instances else []
     models = [row.model for row in rows if row.n_units and row.model in candidates]
-    _refuse_too_many(len(models), selection.instances)
-    matrix = np.array([values[model] for model in models]).reshape(len(models), selection.instances)
     # An error grows with the scale of its instance, which a ratio cancels.
-    on_ratios = better == "lower" and not (matrix <= 0).any()
-    oriented = sign * (np.log(matrix) if on_ratios else matrix)
-    tests, trusted = compare_pairs(oriented), not assumptions.doubts
+    on_ratios = better == "lower" and not any((values[model] <= 0).any() for model in models)
+
+    def turned(by_model: Mapping[str, Floats]) -> Floats:
+        matrix = np.array([by_model[model] for model in models]).reshape(len(models), selection.instances)
+        with np.errstate(divide="ignore"):
+            return sign * (np.log(np.maximum(matrix, 0)) if on_ratios else matrix)
+
+    oriented, ends, trusted = turned(values), list(map(turned, extremes)), not assumptions.doubts
+    tests = compare_pairs(oriented, (np.minimum(*ends), np.maximum(*ends)) if ends else None)
     standings = dict(zip(models, _standings(oriented, tests, trusted), strict=True))
     rows = [replace(row, **standings.get(row.model, {})) for row in rows]
     testable = trusted and len(mean_ranks) > 1 and instances > 1
@@ -174,11 +186,11 @@ def _refuse_too_many(models: int, instances: int) -> None:
         )
 
 
-def _values(scope: Scope, metric: str) -> dict[str, Floats]:
+def _values(scope: Scope, sums: pl.DataFrame) -> dict[str, Floats]:
     """Each model's mean in every instance, in one order, and NaN where it has none."""
     selection = scope.selection
     matrix = np.full((len(selection.models), selection.instances), np.nan)
-    means = scope.sums(metric).select(
+    means = sums.select(
         pl.col("model").cast(pl.String).cast(pl.Enum(selection.models)).to_physical(),
         pl.col("instance").rank("dense") - 1,
         value=rounded_mean(pl.col("total"), pl.col("count")),
@@ -187,18 +199,32 @@ def _values(scope: Scope, metric: str) -> dict[str, Floats]:
     return dict(zip(selection.models, matrix, strict=True))
 
 
-def _row(model: str, values: Floats, left_out: list[int], mean_rank: float | None, seed: int | None) -> BoardRow:
-    """Without a seed there is no interval."""
-    values = values[~np.isnan(values)]
-    estimate, spread = Estimate(None), None
+def _extremes(scope: Scope, metric: str, stand_ins: pl.DataFrame) -> list[dict[str, Floats]]:
+    """The values again, with every lost run counted low, and then high. None if no run is to be allowed for."""
+    if stand_ins.is_empty():
+        return []
+    seen = scope.sums(metric).drop("rows")
+    added = (
+        stand_ins.select("instance", "model", total=side, count="count").cast(seen.schema) for side in ("low", "high")
+    )
+    return [_values(scope, pl.concat([seen, one]).group_by("instance", "model").sum()) for one in added]
+
+
+def _row(
+    model: str, ways: list[Floats], left_out: list[int], mean_rank: float | None, settings: Settings | None
+) -> BoardRow:
+    """`ways` holds its values as seen, and then at each extreme. Without settings there is no interval."""
+    values, *extremes = (way[~np.isnan(way)] for way in ways)
+    mean = spread = low = high = None
     if len(values) and (np.abs(values) <= LARGEST_VALUE).all():
-        spread = float(values.std(ddof=1)) if len(values) > 1 else None
-        estimate = Estimate(float(values.mean()))
-        if seed is not None:
-            estimate = mean_interval(values, Settings("studentized", seed=seed))
-    low, high = estimate.bounds or (None, None)
+        mean, spread = float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None
+        distinct = [values, *(way for way in extremes if not np.array_equal(way, values))]
+        if settings and all((np.abs(way) <= LARGEST_VALUE).all() for way in distinct):
+            bounds = [found for way in distinct if (found := mean_interval(way, settings).bounds)]
+            if len(bounds) == len(distinct):
+                low, high = min(low for low, _ in bounds), max(high for _, high in bounds)
     skipped, timeout, error, missing = left_out
-    return BoardRow(model, estimate.value, low, high, spread, len(values), skipped, timeout, error, missing, mean_rank)
+    return BoardRow(model, mean, low, high, spread, len(values), skipped, timeout, error, missing, mean_rank)
 
 
 def _standings(oriented: Floats, tests: PairTests, trusted: bool) -> Iterator[dict[str, Any]]:

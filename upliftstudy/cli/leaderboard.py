@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from upliftstudy.api.leaderboard import open_ranked
+from upliftstudy.assumptions import AS_A_FLAG, vouchable
+from upliftstudy.claims.board_assumptions import Vouching
 from upliftstudy.claims.leaderboard import leaderboards
 from upliftstudy.cli.output import Output, emit, format_for
 from upliftstudy.errors import InputError
@@ -30,6 +32,7 @@ def leaderboard(
         list[str] | None,
         typer.Option(metavar="ROLE=COL", help="Give a column a role, as in instance=dataset. Repeats."),
     ] = None,
+    assume: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Vouch for an assumption. Repeats.")] = None,
     format: Annotated[
         Literal["text", "markdown", "latex", "csv", "json"] | None,
         typer.Option(help="By default text, or what the file's ending names. markdown and latex give a paper's table."),
@@ -41,6 +44,7 @@ def leaderboard(
 ) -> None:
     """Rank the models of each family, and say which can be told apart."""
     chosen = format_for(format, output, list(FORMATS))
+    vouching = Vouching(vouchable(assume), AS_A_FLAG)
     mapped: dict[str, list[str]] = {}
     for role, _, name in (pair.partition("=") for pair in column or []):
         if role not in Columns.model_fields or not name:
@@ -50,7 +54,7 @@ def leaderboard(
     inputs = [*table_inputs(tables, Path()), *table_inputs(spec.data.files, Path(tables[0]).parent)]
     inputs += [lock_path(Path(tables[0]))] if spec.data.files else []
     output, plot = writable(output, inputs), writable(plot, inputs, other_outputs=[output])
-    boards = leaderboards(table, spec, metric, better)
+    boards = leaderboards(table, spec, metric, better, vouching)
     if plot:
         from upliftstudy.report.claims.rank_plot import rank_plot
         from upliftstudy.report.common.figures import image

@@ -61,7 +61,9 @@ def conclusions(board: Board) -> list[str]:
     if not best:
         leading = "Each model is shown to lose to another, so none is the best."
     elif any(row.rank_high == 1 for row in board.rows):
-        leading = f"{best[0]} is shown to beat every other model."
+        leading = (
+            f"{best[0]} is shown to beat every other {'ranked ' * any(row.wins is None for row in board.rows)}model."
+        )
     else:
         leading = f"Could be the best: {some_of(best)}."
     pairs = f"Told apart: {len(apart):,} of {counted(len(board.pairs), 'pair')}."
@@ -71,13 +73,13 @@ def conclusions(board: Board) -> list[str]:
 
 
 def assumptions(board: Board, remedies: bool = True) -> list[str]:
-    """Those that a reader must weigh: doubted, allowed for, or taken on the author's word."""
+    """Those that a reader must weigh: doubted, allowed for, taken on the author's word, or with something seen."""
     texts = []
     for assumption, found in board.assumptions:
         said = found.message if remedies else found.seen
         if found.vouched:
             texts.append(f"Vouched for ({assumption}): {MEANINGS[assumption]}. {found.seen}".strip())
-        elif found.status in ("doubted", "allowed_for"):
+        elif found.seen:
             texts.append(f"{found.status.replace('_', ' ').capitalize()} ({assumption}): {said}")
     return texts
 
