@@ -32,6 +32,8 @@ def lead(table, **options):
         ),
         (TABLE.with_columns(instance=NUMBER // 4, seed=NUMBER % 4), {"columns": {"instance": ["instance", "seed"]}}),
         (TABLE.with_columns(instance=pl.format("hillstrom_seed{}", NUMBER)), {}),
+        (TABLE.with_columns(pl.col("instance").replace({"d1": "D0"})), {}),
+        (TABLE.with_columns(site=pl.col("instance").replace({"d1": "d0."})), {"unit": "site"}),
         (TABLE.with_columns(random_state=NUMBER + 42), {}),
         (TABLE.with_columns(seed=NUMBER // 2), {"unit": "seed"}),
         (TABLE.with_columns(k=NUMBER), {"columns": {"instance": "k", "fold": "k"}}),
@@ -78,6 +80,27 @@ def test_vouching_does_not_lift_the_allowance_for_splits():
     assert found.assumptions["independent_units"] == "allowed_for"
 
 
+def test_a_doubt_names_the_column_and_its_remedy_works():
+    table = results(1, repeats=8, folds=1).drop("instance", "fold").rename({"repeat": "seed"})
+    assert 'columns={"repeat": "seed"} and unit="split"' in lead(table, columns={"instance": "seed"}).notes[0]
+    assert lead(table, columns={"repeat": "seed"}, unit="split", interval={"test_share": 0.2}).conf_low is not None
+
+
+def test_more_folds_than_a_cross_validation_usually_has_need_their_share():
+    numbered = results(1, repeats=1, folds=15)
+    doubted = lead(numbered, unit="split", interval=None)
+    assert doubted.conf_low is None and 'interval={"test_share": 0.0667}' in doubted.notes[0]
+    stated = lead(numbered, unit="split", interval={"test_share": 1 / 15})
+    assert stated.conf_low == lead(numbered, unit="split", interval=None, assume="independent_units").conf_low
+    assert len(lead(results(1, repeats=3, folds=5), unit="split", interval=None).notes) == 1
+
+
+def test_a_large_group_gets_enough_draws_beyond_its_bounds():
+    claims = [claim(GAP, id=f"c{number}", group="all") for number in range(30)]
+    text = upliftstudy.check(spec(*claims), TABLE).render("markdown")
+    assert "12,00" in text and "unsteady" not in text
+
+
 def separate_people(statistic, table=TABLE, claim_fields=(), **fields):
     row = upliftstudy.check(spec(claim(statistic, **dict(claim_fields)), **fields), table).tidy().row(0, named=True)
     return "separate_people" not in row["doubted"] and row["conf_low"] is not None
@@ -105,6 +128,7 @@ def test_every_format_shows_the_authors_word_and_each_doubt_beside_the_verdict(t
         text = " ".join(result.render(name).replace("\\", "").split())
         for words in ("doubted: independent_units", "vouched for: independent_units", "in this sample only"):
             assert words in text, name
+        assert "2 of 3 claims hold, 1 with an assumption vouched for, 1 in the sample only; 1 not evaluable." in text
     rows = csv.DictReader(io.StringIO(result.render("csv")))
     assert [(row["doubted"], row["vouched"], row["about"]) for row in rows] == [
         ("independent_units", "", "population"),

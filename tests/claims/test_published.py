@@ -48,7 +48,9 @@ def test_best_takes_the_least_bounds():
 def test_what_is_not_printed_is_not_made_up():
     assert found(upliftstudy.best, with_b("0.70"), expect={"above": 0}).evidence == "not_evaluable"
     assert found(upliftstudy.best, with_b("-")).assumptions["failures_at_random"] == "doubted"
-    assert "If it was rounded" in " ".join(found(table=with_b("0.70 ± 0.00")).notes)
+    rounded, most = found(table=with_b("0.75 ± 0.00")), found(table=with_b("0.75 ± 0.005"), summaries={"spread": "se"})
+    assert "may hide 0.005" in " ".join(rounded.notes)
+    assert found(table=with_b("0.75 ± 0.00"), summaries={"spread": "se"}).conf_low == approx(most.conf_low)
     assert found(upliftstudy.mean, PRINTED.with_columns(sqrt_pehe=pl.lit("1 ± 0"))).conf_low is None
 
 

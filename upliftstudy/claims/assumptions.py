@@ -22,6 +22,7 @@ from upliftstudy.claims.auditing import estimated
 from upliftstudy.claims.kinds.selectors import Selector
 from upliftstudy.claims.lost_runs import leaves, losses_of
 from upliftstudy.claims.measuring import MeasuredUnits
+from upliftstudy.claims.reader import lookalikes
 from upliftstudy.claims.scope import Scope
 from upliftstudy.errors import InputError, listing
 from upliftstudy.metrics.catalog import find_column
@@ -29,11 +30,13 @@ from upliftstudy.spec.base import folded
 from upliftstudy.spec.designs import PUBLISHED, SPLITS
 from upliftstudy.spec.loading import Declared
 from upliftstudy.tables.results import ResultTable
+from upliftstudy.tables.stack import Stack
 
 _SPLIT_WORD = r"(k?fold|seed|split|cv|resample|rep|repeat|repetition|bootstrap|random_state)s?"
 _NAMED_LIKE_A_SPLIT = re.compile(rf"(?<![a-z]){_SPLIT_WORD}(?![a-z])")
 _NUMBERED_SPLIT = rf"(?i)(^|[^a-z]){_SPLIT_WORD}[\s_=:#.-]*\d+"
 MOST_LOSSES_TOLD = 3
+MOST_USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,17 @@ class Basis:
     measured: MeasuredUnits | None
     """None for published summaries."""
     spelling: str = IN_A_SPEC
-
-    def line(self, key: str, value: str) -> str:
-        """What to add, as the user would type it."""
-        return f'{key}="{value}"' if self.spelling == IN_PYTHON else f'"{key}: {value}"'
+    test_share: float = 0
+    """Of splits of one sample."""
 
     @property
     def or_only_this_sample(self) -> str:
-        return f"To claim it of these people only, say {self.line('about', 'sample')}."
+        return f"To claim it of these people only, say {_line(self.spelling, 'about', 'sample')}."
+
+
+def _line(spelling: str, key: str, value: str) -> str:
+    """What to add, as the user would type it."""
+    return f'{key}="{value}"' if spelling == IN_PYTHON else f'"{key}: {value}"'
 
 
 def _independent_units(basis: Basis) -> Assessment | None:
@@ -63,37 +69,64 @@ def _independent_units(basis: Basis) -> Assessment | None:
         seen = f"The correlation of {dependence[0]:g} between units is the claim's own: no result table can show it."
         return Assessment("allowed_for" if dependence[0] else "assumed", seen, vouched=True)
     if basis.row.design is SPLITS:
-        return allowed_for("The splits share people, and the interval is widened for that.")
+        return _of_splits(basis)
     if basis.row.design is PUBLISHED:
         return doubted(
             "A printed spread does not say what it is over. One over splits or refits of one sample is far too narrow.",
-            f"If the table prints several data sets, claim it across them with {basis.line('unit', 'instance')}.",
+            "If the table prints several data sets, claim it across them with "
+            f"{_line(basis.spelling, 'unit', 'instance')}.",
             basis.or_only_this_sample,
         )
-    found = independence(statistic.reads(basis.scope), claim.unit or "")
-    if found.status != "doubted":
-        return found
-    if _dependent_units(statistic.reads(basis.scope), claim.unit or "") > 1:
-        allow = 'To allow for a correlation that you state, use "{kind: design_effect, of: ..., rho: R}".'
-    else:
-        allow = (
-            'If they divide one sample, give the column that role, as in "columns: {repeat: NAME}", and use '
-            f"{basis.line('unit', 'split')}. If they lie within data sets, make the data set the unit."
-        )
-    return doubted(found.seen, allow, basis.or_only_this_sample)
+    found = independence(statistic.reads(basis.scope), claim.unit or "", basis.spelling)
+    return doubted(found.seen, *found.remedies, basis.or_only_this_sample) if found.status == "doubted" else found
 
 
-def independence(scopes: list[Scope], unit: str) -> Assessment:
+def _of_splits(basis: Basis) -> Assessment:
+    """The allowance rests on the share of the sample that a split judges, which only the folds' count suggests."""
+    seen = "The splits share people, and the interval is widened for that."
+    if basis.row.claim.interval.test_share:
+        return allowed_for(seen)
+    folds = round(1 / basis.test_share)
+    taken = f"They are taken for a {folds:,}-fold cross-validation, in which each judges 1/{folds:,} of the sample."
+    if folds <= MOST_USUAL_FOLDS:
+        return allowed_for(f"{seen} {taken}")
+    line = 'interval={{"test_share": {}}}' if basis.spelling == IN_PYTHON else '"interval: {{test_share: {}}}"'
+    return doubted(
+        f"There are {folds:,} folds, as when repeated cross-validations or random splits are numbered in one column.",
+        f"Give the share of the sample that each judges, such as {line.format(0.2)} for repeats of five folds, or "
+        f"{line.format(f'{1 / folds:.3g}')} for one cross-validation.",
+    )
+
+
+def independence(scopes: list[Scope], unit: str, spelling: str = IN_A_SPEC) -> Assessment:
     """Of the units in these rows. Only flags and names can be read, so finding nothing checks nothing."""
+    key = ("independence", unit, spelling, *((scope.filters, scope.candidates_only) for scope in scopes))
+    return scopes[0].reader.shared(key, lambda: _independence(scopes, unit, spelling))
+
+
+def _independence(scopes: list[Scope], unit: str, spelling: str) -> Assessment:
+    table, rows = scopes[0].reader.table, _rows(scopes)
     if (count := _dependent_units(scopes, unit)) > 1:
-        return doubted(f'The rows of {count:,} units are marked "dependent": they share people and outcomes.')
-    table = scopes[0].reader.table
-    if sign := next(_signs_of_splits(table, _rows(scopes), unit), None):
-        return doubted(f"{sign} Splits or refits of one sample share its luck, which their spread does not show.")
-    if len(columns := table.roles.get(unit, ())) > 1:
-        return Assessment(
-            "assumed", f"An instance joins {listing(columns)}. Those that share one count as independent."
+        return doubted(
+            f'The rows of {count:,} units are marked "dependent": they share people and outcomes.',
+            'To allow for a correlation that you state, use "{kind: design_effect, of: ..., rho: R}".',
         )
+    units = (table.keys[unit] if unit == "instance" else table.labels(unit)).gather(rows).alias("unit")
+    if sign := next(_signs_of_splits(table, rows, units, unit), None):
+        seen, column = sign
+        role = f'columns={{"repeat": "{column}"}}' if spelling == IN_PYTHON else f'"columns: {{repeat: {column}}}"'
+        return doubted(
+            f"{seen} Splits or refits of one sample share its luck, which their spread does not show.",
+            f"If they divide one sample, say {role} and {_line(spelling, 'unit', 'split')}. If they lie within data "
+            "sets, make the data set the unit.",
+        )
+    if names := lookalikes(units):
+        return doubted(
+            f"{listing(names)} differ only in how they are typed, but are separate {unit}s.",
+            "One that is counted twice narrows the interval, so give each a single spelling.",
+        )
+    if len(columns := table.roles.get(unit, ())) > 1:
+        return Assessment("assumed", f"Each combination of {listing(columns)} is taken for an independent instance.")
     return ASSUMED
 
 
@@ -109,24 +142,25 @@ def _dependent_units(scopes: list[Scope], unit: str) -> int:
     return table.labels(unit).gather(rows.filter(table.flagged("dependent").gather(rows))).drop_nulls().n_unique()
 
 
-def _signs_of_splits(table: ResultTable, rows: pl.Series, unit: str) -> Iterator[str]:
-    labels = table.keys[unit] if unit == "instance" else table.labels(unit)
-    units = labels.gather(rows).alias("unit")
+def _signs_of_splits(table: ResultTable, rows: pl.Series, units: pl.Series, unit: str) -> Iterator[tuple[str, str]]:
+    """What was seen, and the column that it was seen in."""
     if (count := units.n_unique()) < 2:
         return
     partitions = {name: role for role in ("repeat", "fold") for name in table.roles.get(role, ())}
     suspects = [name for name in table.columns if name in partitions or _named_like_a_split(name)]
     own = table.roles.get(unit) or [table.column(unit)]
     # A column tells the units apart if they would merge without it, or if it names them one for one.
-    sound = [table.labels(name).gather(rows) for name in own if name not in suspects]
-    if len(sound) < len(own) and (not sound or pl.DataFrame(sound).n_unique() < count):
-        yield f"The units are told apart by {listing(name for name in own if name in suspects)}."
+    if telling := [name for name in own if name in suspects]:
+        plain = Stack(table.tables)  # There "instance" is the column of that name, not all those of that role.
+        sound = [plain.labels(name).gather(rows) for name in own if name not in suspects]
+        if not sound or pl.DataFrame(sound).n_unique() < count:
+            yield f"The units are told apart by {listing(telling)}.", telling[0]
     for name in suspects:
         if _names_each_unit(table, name, rows, units, count):
-            yield f'The units are told apart by "{name}".'
+            yield f'The units are told apart by "{name}".', name
     names = units.unique().cast(pl.String).sort()
     if names.str.replace_all(_NUMBERED_SPLIT, "").n_unique() < count:
-        yield f"The units have names such as {listing(names.filter(names.str.contains(_NUMBERED_SPLIT))[:2])}."
+        yield f"The units have names such as {listing(names.filter(names.str.contains(_NUMBERED_SPLIT))[:2])}.", own[0]
 
 
 def _named_like_a_split(column: str) -> bool:

@@ -8,12 +8,16 @@ from upliftstudy.claims.kinds.base import Estimated
 from upliftstudy.claims.scope import require_direction
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import find_column
+from upliftstudy.spec.claim import MAX_REPLICATES
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.metrics import DeclaredMetrics
 from upliftstudy.spec.statistic import Statistic
 from upliftstudy.spec.where import Where, conditions
 from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.stack import Stack
+
+FEW_TAIL_DRAWS = 10
+MOST_TIMES_THE_DRAWS = 20
 
 
 def blaming(document: Document, row: Declared | None, *keys: str) -> AbstractContextManager[None]:
@@ -71,7 +75,16 @@ def settings_of(row: Declared, seed: int, models: float = math.inf) -> Settings:
     claim = row.claim
     ends = (0, 1) if claim.summary == "share_positive" else claim.interval.range or claim.statistic.value_range(models)
     known = ends if ends and math.isfinite(ends[1] - ends[0]) else None
-    return Settings(row.method or "bootstrap", row.confidence, row.replicates, seed, known)
+    replicates = claim.interval.replicates or steady_replicates(row, row.confidence)
+    return Settings(row.method or "bootstrap", row.confidence, replicates, seed, known)
+
+
+def steady_replicates(row: Declared, confidence: float) -> int:
+    """A bound that is a quantile of the draws needs some beyond it, so a higher confidence takes more of them."""
+    if row.design.pools_units:  # There the draws give a standard error.
+        return row.replicates
+    needed = math.ceil(2 * FEW_TAIL_DRAWS / (1 - confidence))
+    return max(row.replicates, min(needed, MOST_TIMES_THE_DRAWS * row.replicates, MAX_REPLICATES))
 
 
 def definitions(statistic: Statistic) -> dict[str, str]:

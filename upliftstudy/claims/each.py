@@ -8,20 +8,18 @@ from functools import cache
 from typing import Any
 
 from upliftstudy.assumptions import Assessment, Assessments, AssumptionName
-from upliftstudy.claims.auditing import blaming, estimated
+from upliftstudy.claims.auditing import blaming, estimated, steady_replicates
 from upliftstudy.claims.findings import Combinations, Finding
 from upliftstudy.claims.pooling import pooled_record, pooled_summary
 from upliftstudy.claims.sources.protocol import UnitSource
-from upliftstudy.claims.verdict import FEW_TAIL_DRAWS, Evidence
+from upliftstudy.claims.verdict import Evidence
 from upliftstudy.errors import listing
-from upliftstudy.spec.claim import MAX_REPLICATES
 from upliftstudy.spec.each import BY, name_of
 from upliftstudy.spec.loading import Declared, Document, as_combination
 from upliftstudy.spec.source import refuse_many_claims
 from upliftstudy.spec.where import Filters, conditions, describe
 
 MOST_OTHER_NOTES = 5
-MOST_TIMES_THE_DRAWS = 20
 _GRAVITY = ("checked", "assumed", "allowed_for", "doubted")
 
 
@@ -128,10 +126,10 @@ def _weakness(finding: Finding) -> tuple[bool, bool, float]:
 
 def _widened(row: Declared, count: int) -> Declared:
     interval = row.claim.interval
-    update: dict[str, Any] = {"confidence": 1 - (1 - interval.confidence) / count}
-    if not row.design.pools_units:  # There a bound is a quantile of the draws, and this one lies further out.
-        needed = math.ceil(2 * FEW_TAIL_DRAWS * count / (1 - row.confidence))
-        update["replicates"] = max(row.replicates, min(needed, MOST_TIMES_THE_DRAWS * row.replicates, MAX_REPLICATES))
+    update = {
+        "confidence": 1 - (1 - interval.confidence) / count,
+        "replicates": steady_replicates(row, 1 - (1 - row.confidence) / count),
+    }
     return replace(row, claim=row.claim.model_copy(update={"interval": interval.model_copy(update=update)}))
 
 

@@ -1,13 +1,17 @@
 """Filtered rows and each model's means of a result table, computed once for all the claims that ask for them."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any, TypeVar
 
 import polars as pl
 
 from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.where import Filters, describe
 from upliftstudy.tables.results import KEY, ResultTable
+
+Result = TypeVar("Result")
 
 RUN = ["instance", "repeat", "fold"]
 KEPT = 16
@@ -30,7 +34,7 @@ def ranked_means(sums: pl.DataFrame) -> pl.DataFrame:
     return means.with_columns(rank=centred_rank(pl.col("value")))
 
 
-def _lookalikes(labels: pl.Series) -> list[str]:
+def lookalikes(labels: pl.Series) -> list[str]:
     """The labels that are likely to be one name, typed in two ways."""
     names = labels.unique().cast(pl.String).sort()
     plain = names.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"[\s-]", "_").str.strip_chars_end(".")
@@ -66,6 +70,14 @@ class Reader:
         self.run_values = lru_cache(KEPT)(self._run_values)
         self.runs = lru_cache(2 * KEPT)(self._runs)
         self.unique_rows = lru_cache(KEPT)(self._checked_rows)
+        self._slot: Callable[[Hashable], list[Any]] = lru_cache(4 * KEPT)(lambda _: [])
+
+    def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What `compute` gave for another claim with this key, or else gives now."""
+        slot: list[Result] = self._slot(key)
+        if not slot:
+            slot.append(compute())
+        return slot[0]
 
     def kept(self, filters: Filters) -> pl.DataFrame:
         """The keys of the rows that the filters keep, whatever their status."""
@@ -90,7 +102,7 @@ class Reader:
             yardsticks,
             bool(rows["dependent"].any()),
             "select" in rows["stage"].unique().to_list(),
-            {role: _lookalikes(keys[role]) for role in (("instance", "model") if candidates_only else ("instance",))},
+            {role: lookalikes(keys[role]) for role in (("instance", "model") if candidates_only else ("instance",))},
         )
 
     def _checked_rows(

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from upliftstudy.claims.auditing import estimated
+from upliftstudy.claims.auditing import FEW_TAIL_DRAWS, estimated
 from upliftstudy.claims.units import Units
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS, skewness
@@ -13,7 +13,6 @@ from upliftstudy.spec.loading import Declared
 Evidence: TypeAlias = Literal["supported", "contradicted", "inconclusive", "not_evaluable"]
 
 MANY_UNITS = 30
-FEW_TAIL_DRAWS = 10
 
 
 def weigh(estimate: Estimate, expect: Expect) -> Evidence:

@@ -71,8 +71,14 @@ class OverInstances(DesignEvaluator):
         claim, units, estimate = row.claim, measured.seen, measured.infer(settings)
         evidence = weigh(estimate, claim.expect) if claim.expect else None
         finding = Finding(self.document.source.name, claim, estimate, evidence, settings, len(units), units)
-        finding = finding.under(assumptions_of(Basis(row, prepared.scope, measured, self.document.spelling)))
-        notes = [*log.notes, *([" ".join(log.gaps)] if log.gaps and not measured.losses else [])]
+        finding = finding.under(
+            assumptions_of(Basis(row, prepared.scope, measured, self.document.spelling, settings.test_share))
+        )
+        told = {found.seen for _, found in finding.assumptions}
+        notes = [
+            *(note for note in log.notes if note not in told),
+            *([" ".join(log.gaps)] if log.gaps and not measured.losses else []),
+        ]
         details = log.details | measured.details(settings)
         if finding.assumptions.doubts:
             return replace(finding, notes=notes, details=details | dict.fromkeys(details.keys() & _FROM_AN_INTERVAL))

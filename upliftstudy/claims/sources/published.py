@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from upliftstudy.claims.assumptions import Basis, assumptions_of
@@ -21,6 +22,12 @@ from upliftstudy.spec.loading import Declared
 UNPAIRED_NOTE = "A difference between published figures is unpaired, which tends to widen its interval."
 
 
+def _half_of_last_digit(estimates: pl.Series) -> float:
+    """The most that rounds to 0 in a table that prints these."""
+    decimals = max(len(np.format_float_positional(value, 12).partition(".")[2]) for value in estimates)
+    return 0.5 / 10**decimals
+
+
 class AsPublished(DesignEvaluator):
     def prepare(self, row: Declared) -> PendingFinding:
         statistic, scope = estimated(row.claim.statistic), self.scope(row)
@@ -37,8 +44,11 @@ class AsPublished(DesignEvaluator):
             raise InputError(f'{listing(lacking)} has no estimate of "{metric}" in these rows.')
         if len(figures) == 1 and read[0].candidates_only:
             raise InputError(f'no rival has an estimate of "{metric}" in these rows.')
-        if exact := [model for model, figure in figures.items() if figure.error == 0]:
-            scope.note(f"The spread of {listing(exact)} is 0. If it was rounded to that, the interval is too narrow.")
+        exact = [model for model, figure in figures.items() if figure.error == 0]
+        if 0 < len(exact) < len(figures):  # If all are 0, there is no interval.
+            hidden = _half_of_last_digit(printed["estimate"])
+            figures |= {model: replace(figures[model], error=hidden) for model in exact}
+            scope.note(f"The spread of {listing(exact)} is printed as 0, which may hide {hidden:g}. That is used.")
         settings = replace(settings_of(row, self.document.spec.seed), method=self._method(row, printed))
         return partial(self._evaluate, Basis(row, scope, None, self.document.spelling), figures, settings)
 

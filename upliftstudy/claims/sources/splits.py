@@ -63,12 +63,7 @@ class OverSplits(OverInstances):
         keys = pl.concat([self.reader.kept(self._with_every_fold(one.filters)) for one in read])
         self._require_labels(pl.concat([one.selection.rows for one in read]))
         if (share := row.claim.interval.test_share) is None:
-            share = 1 / (folds := _folds(keys))
-            scope.caution(
-                f"These are taken for the folds of a {folds:,}-fold cross-validation, so that each judges 1/{folds:,} "
-                "of the sample. If they are not, give interval.test_share."
-            )
-        scope.caution("These are splits of one sample, so the claim is about its population, not about other data.")
+            share = 1 / _folds(keys)
         scope.log.details["test_share"] = share
         return replace(settings, test_share=share)
 

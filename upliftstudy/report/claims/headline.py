@@ -34,6 +34,17 @@ def failures(findings: Sequence[Finding]) -> str:
     return ", ".join(f"{counts[kind]:,} {kind.replace('_', ' ')}" for kind in kinds if counts[kind])
 
 
+def qualified(findings: Sequence[Finding]) -> str:
+    """The passes that say less than a reader of the count would take them to."""
+    passes = [finding for finding in findings if finding.verdict == "pass"]
+    counts = {
+        "with an assumption vouched for": sum(bool(finding.assumptions.vouched) for finding in passes),
+        "in the sample only": sum(finding.claim.about == "sample" for finding in passes),
+        "of the table only": sum(finding.claim.about == "table" for finding in passes),
+    }
+    return "".join(f", {count:,} {how}" for how, count in counts.items() if count)
+
+
 def headline(specs: Sequence[SpecFindings]) -> str:
     """One sentence that can be quoted by itself."""
     findings, counts = [finding for spec in specs for finding in spec.findings], cohort_counts(specs)
@@ -42,7 +53,7 @@ def headline(specs: Sequence[SpecFindings]) -> str:
     if any(spec.entries for spec in specs):
         text += f" ({', '.join(f'{count.claims:,} {_COHORTS[cohort]}' for cohort, count in counts.items())})"
     gone = f"{withdrawn.claims:,} withdrawn" if withdrawn else ""
-    return "; ".join(filter(None, (text, failures(findings), gone))) + "."
+    return "; ".join(filter(None, (text + qualified(findings), failures(findings), gone))) + "."
 
 
 def by_cohort(specs: Sequence[SpecFindings]) -> Iterator[tuple[str, str]]:
