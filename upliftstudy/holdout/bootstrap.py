@@ -1,17 +1,21 @@
-"""The bootstrap of a holdout. It knows nothing of the metrics, and keeps running moments, never the replicates."""
+"""The one bootstrap of a holdout. It knows nothing of what is measured: a kernel is a function from counts to vectors.
 
-from collections.abc import Callable, Hashable, Sequence
+`resample` runs several kernels side by side, and keeps only running moments. `Bootstrap` runs one at a time on the same
+draws and keeps its replicates, for kernels that are too large to be held together. Both end in `BootstrapMoments`.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from upliftstudy.errors import InputError
-from upliftstudy.holdout.draws import Counts, draws
+from upliftstudy.holdout.draws import Counts, bytes_drawn, draws
 from upliftstudy.holdout.floors import Floor
 from upliftstudy.holdout.moments import BootstrapMoments as BootstrapMoments
 from upliftstudy.holdout.moments import Kept
-from upliftstudy.inference.interval import MIN_UNITS
+from upliftstudy.inference.interval import MIN_UNITS, Settings
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.predictions.threads import in_threads
@@ -22,6 +26,8 @@ Vectors: TypeAlias = dict[Hashable, Floats]
 OUT_OF_FOLD = 2**0.5
 """Each row also helped to fit the other folds' scores, which can double the variance. The bootstrap cannot see that."""
 LEFT_OUT_GROUPS = 10
+MOST_KEPT_REPLICATES = 20_000
+MOST_BYTES_OF_DRAWS = 64_000_000
 
 
 @dataclass(frozen=True)
@@ -46,34 +52,34 @@ def widening_of(predictions: Predictions) -> float:
     return OUT_OF_FOLD if len(predictions.parts) > 1 else 1
 
 
-def observe(probes: Sequence[Resampled], counts: Counts) -> Vectors:
+def observe(kernels: Sequence[Resampled], counts: Counts) -> Vectors:
     with np.errstate(divide="ignore", invalid="ignore"):
-        return {name: values for probe in probes for name, values in probe.resampled(counts).items()}
+        return {name: values for kernel in kernels for name, values in kernel.resampled(counts).items()}
 
 
 def resample(
-    predictions: Predictions, probes: Sequence[Resampled], replicates: int, seed: int
+    predictions: Predictions, kernels: Sequence[Resampled], replicates: int, seed: int
 ) -> dict[Hashable, BootstrapMoments]:
-    """Every probe sees the same draws, so all differences are paired."""
+    """Every kernel sees the same draws, so all differences are paired."""
     units = predictions.units
-    tallies = {
+    moments = {
         name: BootstrapMoments(
-            exact, units, predictions.degrees, probe.floors.get(name), probe.widening, probe.keeps.get(name, "wins")
+            exact, units, predictions.degrees, kernel.floors.get(name), kernel.widening, kernel.keeps.get(name, "wins")
         )
-        for probe in probes
-        for name, exact in probe.exact.items()
+        for kernel in kernels
+        for name, exact in kernel.exact.items()
     }
     # Resampled curves are known at fewer depths than exact ones. Only their deviations are used, so that cancels.
-    centres = observe(probes, Counts.once(units))
+    centres = observe(kernels, Counts.once(units))
     batches = in_threads(
-        lambda counts: observe(probes, counts), draws(units, replicates, seed), len(predictions.sample)
+        lambda counts: observe(kernels, counts), draws(units, replicates, seed), len(predictions.sample)
     )
     with progress("Resampling", replicates) as advance:
         for observed in batches:
             for name, values in observed.items():
-                tallies[name].add(values - centres[name])
+                moments[name].add(values - centres[name])
             advance(len(values))
-    return tallies
+    return moments
 
 
 def dealt(units: int, groups: int) -> np.typing.NDArray[np.int32]:
@@ -81,7 +87,48 @@ def dealt(units: int, groups: int) -> np.typing.NDArray[np.int32]:
     return (np.random.default_rng(0).permutation(units) % groups).astype(np.int32)
 
 
-def left_out(predictions: Predictions, probes: Sequence[Resampled]) -> Vectors:
+def left_out(predictions: Predictions, kernels: Sequence[Resampled]) -> Vectors:
     """The vectors without each of a few groups of units in turn."""
     groups = min(LEFT_OUT_GROUPS, predictions.units)
-    return observe(probes, Counts(1 - np.eye(groups), dealt(predictions.units, groups)))
+    return observe(kernels, Counts(1 - np.eye(groups), dealt(predictions.units, groups)))
+
+
+class Bootstrap:
+    """The draws of `resample`, for one kernel after another. Their replicates can then be added and subtracted."""
+
+    def __init__(self, predictions: Predictions, settings: Settings) -> None:
+        self.units, self.degrees, self.widening = predictions.units, predictions.degrees, widening_of(predictions)
+        self._request = self.units, min(settings.replicates, MOST_KEPT_REPLICATES), settings.seed
+        self._groups = min(LEFT_OUT_GROUPS, self.units)
+        whole_then_left_out = np.column_stack([np.ones(self._groups), 1 - np.eye(self._groups)])
+        self._fixed = [Counts(whole_then_left_out, dealt(self.units, self._groups))]
+        # Draws take longer to make than to use.
+        small = bytes_drawn(*self._request[:2]) <= MOST_BYTES_OF_DRAWS
+        self._draws = list(draws(*self._request)) if small else None
+
+    def batches(self) -> Iterator[Counts]:
+        """The holdout itself, then the holdout without each group of units in turn, then the resamples."""
+        yield from self._fixed
+        yield from self._draws or draws(*self._request)
+
+    def run(self, kernel: Callable[..., Floats], *by_batch: Iterable[Any]) -> Floats:
+        """The kernel's values on all the batches, along the last axis. It also gets its item of each of `by_batch`."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.concatenate(list(map(kernel, self.batches(), *by_batch)), axis=-1)
+
+    def left_out(self, exact: Floats, changes: Floats) -> Floats:
+        """Groups × entries: the vector without each group of units."""
+        return np.asarray(exact + changes[:, : self._groups].T)
+
+    def moments(
+        self, exact: Floats, changes: Floats, floor: Floor | None = None, by_score: bool = True, keeps: Kept = "errors"
+    ) -> BootstrapMoments:
+        """Of a vector, from its `changes_of` (entries × replicates). Folds widen it only if a score enters it."""
+        moments = BootstrapMoments(exact, self.units, self.degrees, floor, self.widening if by_score else 1, keeps)
+        moments.add(np.ascontiguousarray(changes[:, self._groups :].T))
+        return moments
+
+
+def changes_of(values: Floats) -> Floats:
+    """What `Bootstrap.run` gave, less its value on the holdout itself. That cancels any coarseness of the kernel."""
+    return np.asarray(values[..., 1:] - values[..., :1])

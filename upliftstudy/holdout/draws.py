@@ -55,3 +55,8 @@ def draws(units: int, replicates: int, seed: int) -> Iterator[Counts]:
         ]
         dealt = random.integers(groups, size=units, dtype=np.int32) if grouped else np.arange(units, dtype=np.int32)
         yield Counts(np.ascontiguousarray(np.transpose(counts), dtype=np.float64), dealt)
+
+
+def bytes_drawn(units: int, replicates: int) -> int:
+    """How much memory all the `draws` would take."""
+    return 8 * replicates * (GROUPS if units > MOST_UNGROUPED else units) + 4 * units * math.ceil(replicates / BATCH)

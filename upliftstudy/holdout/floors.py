@@ -7,6 +7,8 @@ arm, but no further than a score interval (Wilson 1927) would raise it, and only
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -54,25 +56,48 @@ def _fields(floor: Floor) -> tuple[Floats, Floats, Floats]:
 class ArmNoise:
     """How much each row's outcome moves its arm's sum, and how far it lies from what was expected."""
 
-    def __init__(self, sample: Sample, adjustment: Adjustment) -> None:
-        noise, lever = sample.response(adjustment), sample.weights(adjustment)
-        if not adjustment.by_arm:
-            noise = sample.outcome - np.where(sample.treated, np.asarray(sample.mu1), np.asarray(sample.mu0))
-        self._arm = ~sample.treated * 1
-        read = np.ones(len(sample)) if sample.row_weight is None else sample.row_weight
-        read = read * np.asarray(sample.randomized) if adjustment.rows == "randomized" else read
+    def __init__(self, arm: Indices, noise: Floats, lever: Floats | None, read: Floats) -> None:
+        """A row moves an estimate by its `lever` times its `noise`, and counts for `read` in its arm's moments."""
+        self._arm, self._arms = arm, max(int(arm.max()) + 1, 2)
+        sizes = np.bincount(arm, read, self._arms)
 
         def by_arm(values: Floats) -> Floats:
-            return np.asarray(np.bincount(self._arm, values * read, 2) / np.bincount(self._arm, read, 2).clip(1e-300))
+            return np.asarray(np.bincount(arm, values * read, self._arms) / sizes.clip(1e-300))
 
-        noise = noise - by_arm(noise)[self._arm]
+        noise = noise - by_arm(noise)[arm]
         squares = noise * noise
-        moments, sizes = np.array([by_arm(squares), by_arm(squares * noise)]), np.bincount(self._arm, read, 2)
-        # A small arm may itself hold few events by chance, or none, so the quieter arm is taken to be as both are.
+        moments = np.array([by_arm(squares), by_arm(squares * noise)])
+        # A small arm may itself hold few events by chance, or none, so a quiet arm is taken to be as all the arms are.
         pooled = moments @ sizes[:, None] / (sizes.sum() or 1)
         self._variance, self._third = np.where(moments[0] < pooled[0], pooled, moments)
         self._powers = None if lever is None else (lever * lever, lever * lever * lever)
         self._own = squares if self._powers is None else squares * self._powers[0]
+
+    @classmethod
+    def of(cls, sample: Sample, adjustment: Adjustment) -> "ArmNoise":
+        """For a curve, whose first arm is the treated one."""
+        noise, lever = sample.response(adjustment), sample.weights(adjustment)
+        if not adjustment.by_arm:
+            noise = sample.outcome - np.where(sample.treated, np.asarray(sample.mu1), np.asarray(sample.mu0))
+        read = np.ones(len(sample)) if sample.row_weight is None else sample.row_weight
+        read = read * np.asarray(sample.randomized) if adjustment.rows == "randomized" else read
+        return cls(~sample.treated * 1, noise, lever, read)
+
+    def floor(self, slopes: Floats) -> Floor:
+        """For the estimate Σ slope × lever × noise. The rows must be in the order of their arms."""
+        assert self._powers is not None
+        squares, cubes, own = np.zeros((3, self._arms))
+        for arm, rows in enumerate(self._rows_of_arm):
+            squared = np.square(slopes[rows], dtype=np.float64)
+            squares[arm] = np.einsum("i,i->", squared, self._powers[0][rows])
+            own[arm] = np.einsum("i,i->", squared, self._own[rows])
+            cubes[arm] = np.einsum("i,i->", squared * slopes[rows], self._powers[1][rows])
+        variances = squares * self._variance
+        return Floor(variances - own, variances.sum(), cubes @ self._third)
+
+    @cached_property
+    def _rows_of_arm(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise(self._arm.searchsorted(np.arange(self._arms + 1)))]
 
     def floors(
         self, rows: Indices, blocks: Indices, curve: Curve, read: Callable[[Curve], dict[Hashable, Floats]]

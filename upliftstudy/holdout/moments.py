@@ -14,7 +14,7 @@ MOST_UNDEFINED = 0.05
 QUANTILE_DRAWS = 40_000
 
 Kept: TypeAlias = Literal["errors", "covariance", "wins"]
-"""How much a tally keeps. Each includes those before it, and costs more."""
+"""How much is kept. Each includes those before it, and costs more."""
 
 
 def _cross_products(first: Floats, second: Floats) -> Floats:
@@ -35,9 +35,13 @@ class BootstrapMoments:
         keeps: Kept = "wins",
     ) -> None:
         self.exact, self.units, self.degrees, self.replicates = exact, units, degrees, 0
-        self._floor, self._widening, self._keeps = floor, widening, keeps
+        self._floor, self._widening, self._keeps, self._withheld = floor, widening, keeps, ""
         self._sums, self._products, self._pairs = (np.zeros((len(exact), len(exact))) for _ in range(3))
         self._extremes = {"higher": np.zeros(len(exact)), "lower": np.zeros(len(exact))}
+
+    def withhold(self, reason: str) -> None:
+        """Estimates stand, and nothing has an interval."""
+        self._withheld, self.usable = reason, np.zeros(len(self.exact), dtype=bool)
 
     def add(self, deviations: Floats) -> None:
         defined = np.isfinite(deviations)
@@ -76,6 +80,7 @@ class BootstrapMoments:
 
     @cached_property
     def covariance(self) -> Floats:
+        # (Σxy − Σx·Σy / r) / (r − 1), over the r replicates in which both entries are defined.
         pairs = np.maximum(self._pairs, 2)
         # The bootstrap understates a variance by (n − 1)/n, which matters with few clusters.
         found = (self._products - self._sums * self._sums.T / pairs) / (pairs - 1)
@@ -102,7 +107,7 @@ class BootstrapMoments:
         """Weighted sums of the entries, each give or take a t quantile times its bootstrap standard error."""
         values = np.where(contrasts != 0, contrasts * self.exact, 0).sum(axis=1)
         halves = (critical or settings.quantile(self.degrees)) * self.errors_of(contrasts)
-        too_few = obstacle(np.empty(min(self.units, 3)), needs_variation=False)
+        too_few = self._withheld or obstacle(np.empty(min(self.units, 3)), needs_variation=False)
         return [_estimate(value, half, too_few) for value, half in zip(values.tolist(), halves.tolist(), strict=True)]
 
     def estimate(self, weights: Floats, settings: Settings, critical: float | None = None) -> Estimate:

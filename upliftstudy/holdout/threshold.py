@@ -57,7 +57,7 @@ class ThresholdRule:
         folds = dealt(predictions.units, FOLDS)[predictions.unit_of_row[rows]]
         self._sums = BlockSums(predictions, [adjustment], rows, folds * STEPS + bins, FOLDS * STEPS)
         curve = self._sums.curve(self._by_fold(Counts.once(predictions.units)).sum(axis=2)[:, 0], adjustment)
-        self.floors = ArmNoise(predictions.sample, adjustment).floors(rows, bins, curve, self._at_each_cutoff)
+        self.floors = ArmNoise.of(predictions.sample, adjustment).floors(rows, bins, curve, self._at_each_cutoff)
         self._shares, self._profits = curve.depth / curve.size, self._profit(curve) / curve.size
         self._choice = int(self._profits.argmax())
 

@@ -95,7 +95,7 @@ class _Part:
         for column in columns:
             if column.name not in self.of_means:
                 self.of_curves.setdefault(column.source(sample), []).append(column)
-        self.means, self.noise = RowMeans(predictions), cache(partial(ArmNoise, sample))
+        self.means, self.noise = RowMeans(predictions), cache(partial(ArmNoise.of, sample))
         self._untreated = self.means.add(sample.robust_untreated) if ROBUST in self.of_curves else None
         self._models = [_Model(self, name, plots) for name in models]
         self.exact = self._together([(model.exact, model.plotted) for model in self._models])
