@@ -29,6 +29,10 @@ MOST_MODELS = 500
 MOST_DIFFERENCES = 500_000_000
 MOST_DATA_SETS = 10
 """A board of so few instances also keeps each one's figures, for a paper's table."""
+MOST_RESAMPLED = 5_000
+"""Instances."""
+MOST_FULLY_RESAMPLED = 20_000
+"""Models times instances."""
 UNFINISHED = ("skipped", "timeout", "error")
 
 
@@ -148,10 +152,11 @@ def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int
     values, left_out = _values(scope, scope.sums(metric)), _left_out(scope, metric)
     basis = basis_of(scope, metric, [model for model in values if not np.isnan(values[model]).all()], vouching)
     assumptions, extremes = basis.assumptions, _extremes(scope, metric, basis.stand_ins)
-    settings = None if assumptions.doubts else Settings("studentized", seed=seed)
+    settings = None if assumptions.doubts else _settings(len(values), selection.instances, seed)
     rows = [
         _row(model, [one[model] for one in (values, *extremes)], left_out[model], mean_ranks.get(model), settings)
-        for model in selection.models
+        # Models with equally many values share their draws, and few sets of draws are kept.
+        for model in sorted(values, key=lambda model: np.isnan(values[model]).sum())
     ]
     sign = scope.sign(metric)
     rows.sort(key=lambda row: (row.mean_rank or np.inf, row.estimate is None, -sign * (row.estimate or 0), row.model))
@@ -176,6 +181,14 @@ def _board(scope: Scope, group: Mapping[str, str | None], metric: str, seed: int
         *names, metric, better, instances, rows, _pairs(models, tests, trusted), on_ratios, distance, assumptions,
         _notes(scope, instances, rows), _data_sets(scope, metric) if 1 < instances <= MOST_DATA_SETS else {},
     )  # fmt: skip
+
+
+def _settings(models: int, instances: int, seed: int) -> Settings:
+    """Those of a `mean` claim. On a large board its draws would take far longer than all the tests of pairs."""
+    if instances > MOST_RESAMPLED:
+        return Settings("t")
+    settings = Settings("studentized", seed=seed)
+    return settings if max(models, 20) * instances <= MOST_FULLY_RESAMPLED else replace(settings, replicates=2000)
 
 
 def _refuse_too_many(models: int, instances: int) -> None:

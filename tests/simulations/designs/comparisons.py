@@ -5,6 +5,7 @@ from functools import cache, partial
 import numpy as np
 import polars as pl
 
+import upliftstudy
 from tests.helpers import ROOT
 from tests.simulations.harness import Rate, Simulation, misses
 from upliftstudy.inference.pairwise import compare_pairs
@@ -45,6 +46,18 @@ def rank_intervals(random, levels):
     return [((tests.rank_low > best) | (tests.rank_high < worst)).any()]
 
 
+def lost_runs(random, models, lead, worst, at_random):
+    """The first model is ahead by `lead`, and loses a share of its worst runs. Any model loses others at random."""
+    noise = random.standard_normal((models, 30))
+    values = noise + lead * (np.arange(models) == 0)[:, None] + 3 * random.standard_normal(30)
+    lost = random.random((models, 30)) < at_random
+    lost[0, np.argsort(noise[0])[: round(30 * worst)]] = True
+    model, instance = np.indices(values.shape).reshape(2, -1)
+    table = pl.DataFrame({"instance": instance, "model": model, "qini": values.ravel()}).filter(~lost.ravel())
+    boards = (upliftstudy.leaderboard(table, assume=names).tidy("pairs") for names in ([], ["failures_at_random"]))
+    return [pairs["leader"].eq("0").sum() == models - 1 if lead else pairs["apart"].any() for pairs in boards]
+
+
 def groups(random, count, tau):
     truths = tau * random.standard_normal(count + 1)
     values = truths[1:, None] + random.lognormal(0, 0.5, (count, 1)) * random.standard_normal((count, 10))
@@ -73,6 +86,19 @@ SIMULATIONS = [
     ),
     Simulation(
         "6 models in even steps of 0.1 sd, 20 instances", partial(rank_intervals, levels=np.arange(6) / 10), [ANY_RANK]
+    ),
+    Simulation(
+        "3 equal models, 30 instances; the worst 20% of one's runs fail",
+        partial(lost_runs, models=3, lead=0, worst=0.2, at_random=0),
+        [ANY_PAIR, Rate("the same, if the lost runs are left out", 0.05, known_to_fail=True)],
+    ),
+    Simulation(
+        "One of 3 models leads by 1.5 sd, 30 instances; 3% of runs fail at random",
+        partial(lost_runs, models=3, lead=1.5, worst=0, at_random=0.03),
+        [
+            Rate("it is shown to beat both", power=True),
+            Rate("the same, with `failures_at_random` vouched for", power=True),
+        ],
     ),
     Simulation("`each` by 3 groups of 10 units, which differ by 0.5 sd", partial(groups, count=3, tau=0.5), OF_GROUPS),
     Simulation("The same, 8 groups", partial(groups, count=8, tau=0.5), OF_GROUPS),

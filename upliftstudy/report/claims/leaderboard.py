@@ -34,12 +34,13 @@ _PAIR_SCHEMA: dict[str, Any] = (
 )
 
 
-def _cells(row: BoardRow) -> dict[str, str]:
+def _cells(row: BoardRow, with_intervals: bool) -> dict[str, str]:
     bounds = None if row.conf_low is None or row.conf_high is None else (row.conf_low, row.conf_high)
     printer = Printer.fitting(Estimate(row.estimate, bounds))
     return {
         "model": row.model,
-        "mean [95% interval]": printer(row.estimate) + (f" {printer.bounds(bounds)}" if bounds else ""),
+        "mean" + " [95% interval]" * with_intervals: printer(row.estimate)
+        + (f" {printer.bounds(bounds)}" if bounds else ""),
         "mean rank": board_text.mean_rank(row),
         "ranks": board_text.rank_interval(row),
         "wins": "" if row.wins is None else f"{row.wins:,}",
@@ -54,7 +55,8 @@ def leaderboard_lines(boards: Sequence[Board]) -> Iterator[Text]:
             yield Text()
         title = f"{board_text.name(board)}: {board_text.objective(board)}, {counted(board.instances, 'instance')}"
         yield paragraph(title, style="bold")
-        rows = [_cells(row) for row in board.rows]
+        with_intervals = any(row.conf_low is not None for row in board.rows)
+        rows = [_cells(row, with_intervals) for row in board.rows]
         header = [name for name in rows[0] if any(row[name] for row in rows)]
         yield from columns(header, [[row[name] for name in header] for row in rows])
         yield from (paragraph(text, 2) for text in board_text.conclusions(board))
