@@ -33,13 +33,15 @@ claims:
 
   - id: tuning-widens-gap
     level: mechanism
-    statement: Tuning by Qini widens AUUC's lead over Qini.
+    statement: Tuning by Qini widens AUUC's lead over Qini, with or without the DR-learner.
     statistic:
       kind: difference
       of: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe, where: {study: ihdp_tuned_qini}}
       minus: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe, where: {study: ihdp}}
     unit: instance
     expect: {above: 0}
+    each:
+      where: {all models: {}, no DR: {model: {not: [dr_learner]}}}
 
   - id: tuning-lowers-qini-without-dr
     level: mechanism
@@ -48,17 +50,6 @@ claims:
       kind: difference
       of: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: ihdp}}
       minus: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: ihdp_tuned_qini}}
-    where: {model: {not: [dr_learner]}}
-    unit: instance
-    expect: {above: 0}
-
-  - id: tuning-widens-gap-without-dr
-    level: mechanism
-    statement: Without the DR-learner, tuning by Qini still widens AUUC's lead.
-    statistic:
-      kind: difference
-      of: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe, where: {study: ihdp_tuned_qini}}
-      minus: {kind: paired_gap, metric: auuc, baseline: qini, reference: sqrt_pehe, where: {study: ihdp}}
     where: {model: {not: [dr_learner]}}
     unit: instance
     expect: {above: 0}
@@ -102,19 +93,11 @@ claims:
 
   - id: weighting-helps
     level: mechanism
-    statement: With untuned models, propensity-weighted Qini tracks effect accuracy better than plain Qini does.
+    statement: Tuned or not, propensity-weighted Qini tracks effect accuracy better than plain Qini does.
     statistic: {kind: paired_gap, metric: qini_weighted, baseline: qini, reference: sqrt_pehe}
-    where: {study: ihdp}
     unit: instance
     expect: {above: 0}
-
-  - id: weighting-helps-tuned
-    level: mechanism
-    statement: With tuned models, propensity-weighted Qini tracks effect accuracy better than plain Qini does.
-    statistic: {kind: paired_gap, metric: qini_weighted, baseline: qini, reference: sqrt_pehe}
-    where: {study: ihdp_tuned_qini}
-    unit: instance
-    expect: {above: 0}
+    each: {where.study: [ihdp, ihdp_tuned_qini]}
 
   - id: gap-remains
     level: signature

@@ -13,43 +13,25 @@ data:
 claims:
   - id: qini-degrades
     level: mechanism
-    statement: Heavy-tailed noise lowers Qini's alignment with effect accuracy.
+    statement: Heavy-tailed noise lowers Qini's alignment with effect accuracy, even at the same variance.
     statistic:
       kind: difference
       of: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: tails_normal}}
-      minus: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: tails_heavy}}
+      minus: {kind: alignment, metric: qini, reference: sqrt_pehe}
     unit: instance
     expect: {above: 0}
+    each: &tails {minus.where.study: [tails_heavy, tails_heavy_matched]}
 
   - id: auuc-degrades
     level: mechanism
-    statement: Heavy-tailed noise lowers AUUC's alignment with effect accuracy.
+    statement: Heavy-tailed noise lowers AUUC's alignment with effect accuracy, even at the same variance.
     statistic:
       kind: difference
       of: {kind: alignment, metric: auuc, reference: sqrt_pehe, where: {study: tails_normal}}
-      minus: {kind: alignment, metric: auuc, reference: sqrt_pehe, where: {study: tails_heavy}}
+      minus: {kind: alignment, metric: auuc, reference: sqrt_pehe}
     unit: instance
     expect: {above: 0}
-
-  - id: tails-alone-degrade-qini
-    level: mechanism
-    statement: Heavy tails lower Qini's alignment even at the same variance.
-    statistic:
-      kind: difference
-      of: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: tails_normal}}
-      minus: {kind: alignment, metric: qini, reference: sqrt_pehe, where: {study: tails_heavy_matched}}
-    unit: instance
-    expect: {above: 0}
-
-  - id: tails-alone-degrade-auuc
-    level: mechanism
-    statement: Heavy tails lower AUUC's alignment even at the same variance.
-    statistic:
-      kind: difference
-      of: {kind: alignment, metric: auuc, reference: sqrt_pehe, where: {study: tails_normal}}
-      minus: {kind: alignment, metric: auuc, reference: sqrt_pehe, where: {study: tails_heavy_matched}}
-    unit: instance
-    expect: {above: 0}
+    each: *tails
 
   - id: together
     level: signature
