@@ -120,7 +120,7 @@ def _independence(scopes: list[Scope], unit: str, spelling: str) -> Assessment:
             f"If they divide one sample, say {role} and {_line(spelling, 'unit', 'split')}. If they lie within data "
             "sets, make the data set the unit.",
         )
-    if names := lookalikes(units):
+    if names := scopes[0].reader.lookalikes(units.alias(unit)) if unit == "instance" else lookalikes(units):
         return doubted(
             f"{listing(names)} differ only in how they are typed, but are separate {unit}s.",
             "One that is counted twice narrows the interval, so give each a single spelling.",

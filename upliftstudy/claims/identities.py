@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics, column_of
+from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics, column_of, values_of
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Flags, Floats, Sample
 
@@ -51,7 +51,8 @@ def _area(values: Floats) -> float:
 
 
 def _qini_is_weighted_auuc(trial: Evaluation) -> Pairs:
-    (g, both), curve, metrics = _by_definition(trial), trial.curve(), all_metrics(trial, ())
+    (g, both), curve = _by_definition(trial), trial.curve()
+    metrics = values_of(trial, [column_of("qini"), column_of("auuc")])
     yield g[both], (curve.treated * curve.uplift)[1:][both]
     yield g[both], curve.qini[1:][both]
     yield np.array([_area(g), g[-1]]), np.array([metrics["qini"] + g[-1] / 2, curve.qini[-1]])
@@ -64,7 +65,7 @@ def _score_decomposition(trial: Evaluation) -> Pairs:
     count, u, share = curve.treated[1:], curve.uplift[1:], curve.depth[1:] / curve.size
     decomposed = count * (u - share * u[-1]) + share * u[-1] * (count - count[-1])
     yield (g - share * g[-1])[both], decomposed[both]
-    yield np.append(g, all_metrics(trial, ())["qini"]), np.append(g, _area(decomposed))
+    yield np.append(g, column_of("qini").value(trial)), np.append(g, _area(decomposed))
 
 
 def _effect_shift(trial: Evaluation) -> Pairs:

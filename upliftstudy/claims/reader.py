@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 import polars as pl
@@ -14,7 +14,8 @@ from upliftstudy.tables.results import KEY, ResultTable
 Result = TypeVar("Result")
 
 RUN = ["instance", "repeat", "fold"]
-KEPT = 16
+FEWEST_KEPT, MOST_KEPT, ROWS_KEPT = 16, 256, 20_000_000
+"""A cache holds about so many rows, so that a small table keeps every query of a long spec."""
 DUPLICATES_EXAMINED = 5_000
 SIGNIFICANT_DIGITS = 12
 
@@ -34,6 +35,10 @@ def ranked_means(sums: pl.DataFrame) -> pl.DataFrame:
     return means.with_columns(rank=centred_rank(pl.col("value")))
 
 
+def _held(keys: pl.Series) -> list[str]:
+    return sorted(keys.unique().to_list())
+
+
 def lookalikes(labels: pl.Series) -> list[str]:
     """The labels that are likely to be one name, typed in two ways."""
     names = labels.unique().cast(pl.String).sort()
@@ -49,6 +54,7 @@ class Selection:
     rows: pl.DataFrame
     """The keys of those that are ok."""
     instances: int
+    repeats: int
     models: list[str]
     failed: dict[str, int]
     yardsticks: list[str]
@@ -63,14 +69,20 @@ class Reader:
 
     def __init__(self, table: ResultTable) -> None:
         self.table = table
-        self.select = lru_cache(KEPT)(self._select)
-        self.sums = lru_cache(2 * KEPT)(self._sums)
-        self.means = lru_cache(2 * KEPT)(self._means)
-        self.per_instance = lru_cache(KEPT)(self._per_instance)
-        self.run_values = lru_cache(KEPT)(self._run_values)
-        self.runs = lru_cache(2 * KEPT)(self._runs)
-        self.unique_rows = lru_cache(KEPT)(self._checked_rows)
-        self._slot: Callable[[Hashable], list[Any]] = lru_cache(4 * KEPT)(lambda _: [])
+        size = min(max(ROWS_KEPT // max(table.height, 1), FEWEST_KEPT), MOST_KEPT)
+        self.select = lru_cache(size)(self._select)
+        self.sums = lru_cache(2 * size)(self._sums)
+        self.means = lru_cache(2 * size)(self._means)
+        self.per_instance = lru_cache(size)(self._per_instance)
+        self.run_values = lru_cache(size)(self._run_values)
+        self.unique_rows = lru_cache(size)(self._checked_rows)
+        self._keeps = lru_cache(size)(table.keeps)
+        self._slot: Callable[[Hashable], list[Any]] = lru_cache(2 * size)(lambda _: [])
+
+    @cached_property
+    def keys(self) -> pl.DataFrame:
+        table = self.table
+        return table.keys.with_columns(dependent=table.flagged("dependent"), yardstick=table.flagged("yardstick"))
 
     def shared(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """What `compute` gave for another claim with this key, or else gives now."""
@@ -82,28 +94,35 @@ class Reader:
     def kept(self, filters: Filters) -> pl.DataFrame:
         """The keys of the rows that the filters keep, whatever their status."""
         table = self.table
-        keys = table.keys.with_columns(dependent=table.flagged("dependent"), yardstick=table.flagged("yardstick"))
-        keys = keys.filter(*(table.keeps(column, condition) for column, condition in filters)) if filters else keys
+        keys = self.keys.filter(*(self._keeps(*rule) for rule in filters)) if filters else self.keys
         if keys.is_empty():
             raise InputError(f"no row of {table.name} is left where {describe(filters)}. Loosen the filters.")
         return keys
 
     def _select(self, filters: Filters, candidates_only: bool) -> Selection:
         keys = self.kept(filters)
-        yardsticks = keys.filter("yardstick")["model"].unique().sort().to_list() if candidates_only else []
+        yardsticks = _held(keys["model"].filter(keys["yardstick"])) if candidates_only else []
         keys = keys.filter(~pl.col("yardstick")) if yardsticks else keys
-        failed = keys.filter(pl.col("status").cast(pl.String) != "ok")
-        rows = keys.filter(pl.col("status").cast(pl.String) == "ok")
+        rows, failed = keys, {}
+        if _held(keys["status"]) != ["ok"]:
+            is_ok = pl.col("status").cast(pl.String) == "ok"
+            rows, failed = keys.filter(is_ok), dict(keys.filter(~is_ok)["status"].value_counts().sort("status").rows())
         return Selection(
-            rows.drop("dependent", "yardstick", "status"),
+            rows["row", *KEY, "stage"],
             keys["instance"].n_unique(),
-            keys["model"].unique().sort().to_list(),
-            dict(failed["status"].value_counts().sort("status").iter_rows()),
+            rows["repeat"].n_unique(),
+            _held(keys["model"]),
+            failed,
             yardsticks,
             bool(rows["dependent"].any()),
-            "select" in rows["stage"].unique().to_list(),
-            {role: lookalikes(keys[role]) for role in (("instance", "model") if candidates_only else ("instance",))},
+            "select" in _held(rows["stage"]),
+            {role: self.lookalikes(keys[role]) for role in ("instance", "model")[: 1 + candidates_only]},
         )
+
+    def lookalikes(self, keys: pl.Series) -> list[str]:
+        """Among these keys of one role. Most tables have none at all, which is found once."""
+        any_at_all = self.shared(("lookalikes", keys.name), lambda: lookalikes(self.keys[keys.name]))
+        return any_at_all and lookalikes(keys)
 
     def _checked_rows(
         self, filters: Filters, candidates_only: bool, stage: str, long_metric: str | None
@@ -180,8 +199,14 @@ class Reader:
         runs = rows.filter("counts").select(*RUN, "counts").unique()
         return pl.concat([rows, skips.unique(KEY[:2]).join(runs, on="instance")], how="diagonal")
 
-    def _runs(self, filters: Filters, metric: str) -> tuple[int, dict[str, int]]:
+    def runs(self, filters: Filters, metric: str) -> tuple[int, dict[str, int]]:
         """How many runs were made, and how many of them each model has a value in, or skipped."""
+        table, rows = self.table, self.select(filters, False).rows["row"]
+        # The answer is the same for all the metrics that have no empty cell.
+        is_whole = not table.long and not table.numbers(metric).gather(rows).has_nulls()
+        return self.shared(("runs", filters, None if is_whole else metric), lambda: self._runs(filters, metric))
+
+    def _runs(self, filters: Filters, metric: str) -> tuple[int, dict[str, int]]:
         rows = self.run_values(filters, metric).filter("counts")
         settled = rows.filter(pl.col("value").is_not_null() | pl.col("skipped")).select(KEY).unique()
         return rows.n_unique(RUN), dict(settled["model"].value_counts().iter_rows())

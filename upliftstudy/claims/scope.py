@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from upliftstudy.claims.reader import Reader, Selection, centred_rank, ranked_means, rounded_mean
@@ -104,9 +105,9 @@ class Scope:
 
     def sums(self, metric: str, stage: str = "evaluate", by_repeat: bool = False) -> pl.DataFrame:
         sums = self.reader.sums(self.filters, self.candidates_only, self.reader.table.metric(metric), stage, by_repeat)
-        if missing := int((sums["rows"] - sums["count"]).sum()):
+        if missing := int(sums["rows"].sum() - sums["count"].sum()):
             self.gap(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
-        if infinite := sums["total"].is_infinite().sum():
+        if infinite := np.isinf(sums["total"].to_numpy()).sum():
             self.note(f'"{metric}" is infinite in {counted(int(infinite), "case")}, which rank as extremes.')
         if self.fill is None:
             return sums
@@ -146,7 +147,9 @@ class Scope:
 
     def counted_values(self, values: pl.DataFrame, why: str) -> pl.DataFrame:
         """The instances that have a value, with a note if some do not."""
-        values = values.select("instance", pl.col("value").cast(pl.Float64).fill_nan(None)).drop_nulls()
+        numbers = values["value"].cast(pl.Float64).to_numpy()
+        values = pl.DataFrame({"instance": values["instance"], "value": numbers})
+        values = values.filter(~missing) if (missing := np.isnan(numbers)).any() else values
         if values.height < (total := self.reader.select(self.filters, False).instances):
             tell = self.gap if why.startswith("lack") else self.note
             tell(f"Uses {values.height:,} of {counted(total, self.reader.noun)}; the rest {why}.")
