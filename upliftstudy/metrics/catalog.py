@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -188,15 +188,20 @@ def column_of(name: str, adjustment: Adjustment = PLAIN, percent: float = 100.0)
 
 def find_column(name: str) -> Column | None:
     """The built-in metric behind a name that a user typed, if there is one."""
-    stem, percent = name.removesuffix("_calibrated"), 100.0
+    stem, percent, adjustment = _parts_of(name)
+    calibrated = name.endswith("_calibrated")
+    return next((Column(metric, percent, adjustment, calibrated) for metric in METRICS if metric.name == stem), None)
+
+
+@lru_cache(256)
+def _parts_of(name: str) -> tuple[str | None, float, Adjustment]:
+    """A metric's name as `METRICS` would list it, its budget and its adjustment."""
+    stem = name.removesuffix("_calibrated")
     adjustment = max((one for one in NAMED if stem.endswith(one.suffix)), key=lambda one: len(one.suffix))
     stem = stem.removesuffix(adjustment.suffix)
     if budget := re.fullmatch(r"(.+_at_)([0-9]+(?:\.[0-9]+)?)", stem):
-        stem, percent = budget[1] + "P", float(budget[2])
-    elif stem.endswith("_P"):
-        return None
-    calibrated = name.endswith("_calibrated")
-    return next((Column(metric, percent, adjustment, calibrated) for metric in METRICS if metric.name == stem), None)
+        return budget[1] + "P", float(budget[2]), adjustment
+    return None if stem.endswith("_P") else stem, 100.0, adjustment
 
 
 def checked_percents(percents: Iterable[float]) -> tuple[float, ...]:

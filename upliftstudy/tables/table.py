@@ -175,6 +175,8 @@ def parse_numbers(values: pl.Series) -> tuple[pl.Series, pl.Series]:
 
 def parse_flags(values: pl.Series) -> tuple[pl.Series, pl.Series]:
     """1/0, yes/no, y/n, t/f and true/false, in any case, as Booleans; and which are none of these, nor missing."""
+    if values.dtype == pl.Boolean:
+        return values, pl.repeat(False, len(values), eager=True)
     text = as_labels(values).str.strip_chars().str.to_lowercase()
     flags = text.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
     return flags, (flags.is_null() & ~text.is_in([*_MISSING, ""])).fill_null(False)
