@@ -10,7 +10,7 @@ from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.catalog import find_column
 from upliftstudy.spec.claim import MAX_REPLICATES
 from upliftstudy.spec.loading import Declared, Document
-from upliftstudy.spec.metrics import DeclaredMetrics
+from upliftstudy.spec.metrics import DeclaredMetrics, against_truth
 from upliftstudy.spec.statistic import Statistic
 from upliftstudy.spec.where import Where, conditions
 from upliftstudy.tables.results import ResultTable
@@ -87,9 +87,16 @@ def steady_replicates(row: Declared, confidence: float) -> int:
     return max(row.replicates, min(needed, MOST_TIMES_THE_DRAWS * row.replicates, MAX_REPLICATES))
 
 
+def reads_truth(statistic: Statistic, declared: DeclaredMetrics) -> bool:
+    return any(against_truth(metric, declared) for metric in _metrics(statistic))
+
+
+def _metrics(statistic: Statistic) -> list[str]:
+    return [getattr(part, field) for _, part in statistic.parts() for field in part.metric_fields]
+
+
 def definitions(statistic: Statistic) -> dict[str, str]:
-    metrics = [getattr(part, field) for _, part in statistic.parts() for field in part.metric_fields]
-    return {name: column.definition for name in metrics if (column := find_column(name))}
+    return {name: column.definition for name in _metrics(statistic) if (column := find_column(name))}
 
 
 def estimated(statistic: Statistic) -> Estimated:

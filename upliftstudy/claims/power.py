@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from upliftstudy.claims.auditing import estimated, settings_of
+from upliftstudy.claims.auditing import estimated, reads_truth, settings_of
 from upliftstudy.claims.engine import plan
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Estimated
@@ -14,7 +14,7 @@ from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor
 from upliftstudy.inference.interval import MIN_UNITS, Settings
-from upliftstudy.inference.location import RANGE_METHODS
+from upliftstudy.inference.location import RANGE_METHODS, SPLIT_METHODS
 from upliftstudy.inference.power import bracketing, units_needed
 from upliftstudy.metrics.catalog import CurveMetric, find_column
 from upliftstudy.metrics.sample import LARGEST_VALUE
@@ -71,6 +71,8 @@ def power_of(
             elif data:
                 results.append(_from_pilot(blank, row, data.evaluate(row, stressed=False), sizes))
             elif assumed:
+                truth = reads_truth(row.claim.statistic, document.spec.metrics)
+                settings = replace(settings, test_share=row.claim.interval.test_share or 0, against_truth=truth)
                 results.append(_from_assumption(blank, row, settings, assumed, sizes))
             advance(1)
     return results
@@ -79,17 +81,17 @@ def power_of(
 def _from_assumption(
     blank: Power, row: Declared, settings: Settings, assumed: Assumption, sizes: Sequence[int]
 ) -> Power:
-    statistic, test_share = estimated(row.claim.statistic), row.claim.interval.test_share
+    statistic = estimated(row.claim.statistic)
     obstacles = {
         "This metric grows with the rows, so no mean describes it.": row.design.pools_units and _grows(statistic),
         f"A mean and a spread do not describe a {statistic.kind}.": not statistic.one_sample(),
         'Without a pilot, give "interval.range".': settings.method in RANGE_METHODS and not settings.range,
-        'Without a pilot, give "interval.test_share".': settings.method == "corrected_t" and not test_share,
+        'Without a pilot, give "interval.test_share".': settings.method in SPLIT_METHODS and not settings.test_share,
     }
     if notes := [note for note, applies in obstacles.items() if applies]:
         return replace(blank, notes=notes[:1])
     result = replace(blank, basis=f"an assumed mean of {assumed.mean:g} and sd of {assumed.sd:g}")
-    return _searched(result, row, settings, _dependent(assumed, statistic, test_share), None, sizes, DEFAULT_SIZES)
+    return _searched(result, row, settings, _dependent(assumed, statistic, settings), None, sizes, DEFAULT_SIZES)
 
 
 def _from_pilot(blank: Power, row: Declared, found: Finding, sizes: Sequence[int]) -> Power:
@@ -124,7 +126,7 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
     if not (estimate.bounds and settings and claim.expect and count >= MIN_UNITS) or estimate.value is None:
         return None
     assumed = Assumption(estimate.value, 0, count if row.design.pools_units and _grows(statistic) else None)
-    assumed = _dependent(assumed, statistic, settings.test_share)
+    assumed = _dependent(assumed, statistic, settings)
     (low, high), stretch = estimate.bounds, stretch_factor(assumed.rho, count, assumed.paper)
     arms = estimate.value - low, high - estimate.value
     # Only the arm that faces the bound decides. That of a median is a gap between two units, and may be nothing.
@@ -133,9 +135,9 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
     return replace(assumed, sd=half / settings.quantile(count - 1) / stretch * count**0.5) if half > 0 else None
 
 
-def _dependent(assumed: Assumption, statistic: Estimated, test_share: float | None) -> Assumption:
-    """The correction for splits of one sample is a design effect, at a rho of the share that each judges."""
-    rho, paper = statistic.dependence() or (test_share or 0.0, False)
+def _dependent(assumed: Assumption, statistic: Estimated, settings: Settings) -> Assumption:
+    """The correction for splits of one sample is a design effect too."""
+    rho, paper = statistic.dependence() or (settings.split_rho, False)
     return replace(assumed, rho=rho, paper=paper)
 
 
@@ -175,7 +177,7 @@ def _chance(row: Declared, settings: Settings, assumed: Assumption, pilot: Units
     claim, statistic, simulated = row.claim, estimated(row.claim.statistic), f"{STUDIES:,} simulated studies"
     assert claim.expect is not None
     of_a_mean = statistic.one_sample() and claim.summary == "mean"
-    if settings.method in ("bootstrap", "corrected_t") or (settings.method in ("t", "normal") and of_a_mean):
+    if settings.method in ("bootstrap", *SPLIT_METHODS) or (settings.method in ("t", "normal") and of_a_mean):
         return by_formula(claim.expect, settings, assumed), "normal theory", MOST_UNITS
     draw = partial(statistic.future, pilot) if pilot else assumed_units(claim, settings, assumed)
     chance = by_simulation(claim, claim.expect, settings, assumed.rho, draw)

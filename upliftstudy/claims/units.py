@@ -1,7 +1,7 @@
 """One value, or one pair of values, for each resampling unit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -9,7 +9,11 @@ import polars as pl
 
 from upliftstudy.claims.scope import Scope, instance_column
 from upliftstudy.errors import InputError, listing
+from upliftstudy.inference.two_samples import Side
 from upliftstudy.metrics.sample import LARGEST_VALUE, Floats, Indices
+
+LEVELS = ("least of ", "most of ")
+"""They open the names of the two columns that hold the metric's level beside a column of values."""
 
 
 @dataclass(frozen=True)
@@ -19,15 +23,22 @@ class Units:
     """NaN where a unit has none, as on the other side of a contrast."""
     sizes: Indices | None = None
     """How many instances each holds, if they were measured."""
+    levels: dict[str, Floats] = field(default_factory=dict)
+    """For some columns, the least and the greatest value of the metric in each unit, among the models compared."""
+    ranges: dict[str, tuple[float, float] | None] = field(default_factory=dict)
+    """Of the columns of a statistic that has no range itself."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Units":
         frame = frame.with_columns(pl.col("unit").cast(pl.String)).sort("unit")
-        return cls(
-            frame["unit"],
-            {column.name: column.to_numpy() for column in frame.drop("unit", "size")},
-            frame["size"].to_numpy(),
-        )
+        arrays = {column.name: column.to_numpy() for column in frame.drop("unit", "size")}
+        columns = {name: values for name, values in arrays.items() if not name.startswith(LEVELS)}
+        levels = {
+            name: np.column_stack([arrays[end + name] for end in LEVELS])
+            for name in columns
+            if LEVELS[0] + name in arrays
+        }
+        return cls(frame["unit"], columns, frame["size"].to_numpy(), levels)
 
     def __len__(self) -> int:
         return len(self.names)
@@ -39,10 +50,15 @@ class Units:
     def take(self, rows: Indices) -> Self:
         columns = {name: values[rows] for name, values in self.columns.items()}
         sizes = None if self.sizes is None else self.sizes[rows]
-        return replace(self, names=self.names.gather(rows), columns=columns, sizes=sizes)
+        levels = {name: values[rows] for name, values in self.levels.items()}
+        return replace(self, names=self.names.gather(rows), columns=columns, sizes=sizes, levels=levels)
 
     def present(self, column: str) -> Floats:
         return self.columns[column][~np.isnan(self.columns[column])]
+
+    def side(self, column: str) -> Side:
+        levels = self.levels[column][~np.isnan(self.columns[column])] if column in self.levels else None
+        return Side(self.present(column), levels, self.ranges.get(column))
 
     def drawn(self) -> "Units":
         """What a plot shows: one or two values a dot."""

@@ -7,7 +7,6 @@ from upliftstudy.claims.units import Units
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS, skewness
 from upliftstudy.spec.claim import Expect
-from upliftstudy.spec.designs import DEFAULT_WITH_RANGE
 from upliftstudy.spec.loading import Declared
 
 Evidence: TypeAlias = Literal["supported", "contradicted", "inconclusive", "not_evaluable"]
@@ -43,16 +42,15 @@ def interval_notes(row: Declared, units: Units, settings: Settings) -> list[str]
     notes, count, statistic = [], len(units), estimated(row.claim.statistic)
     if settings.method in ("percentile", "bca") and count < MANY_UNITS:
         notes.append(f"The {settings.method} interval is too narrow below {MANY_UNITS} units.")
-    by_draws = settings.method in ("studentized", "percentile", "bca", *RANGE_METHODS)
+    by_draws = settings.method in ("guarded", "studentized", "percentile", "bca", *RANGE_METHODS)
     if by_draws and settings.replicates * settings.tail < FEW_TAIL_DRAWS * statistic.comparisons(units):
         notes.append("Fewer than 10 replicates lie beyond each bound, so the bounds are unsteady. Raise replicates.")
     of_a_mean = statistic.one_sample() and row.claim.summary == "mean"
-    if not of_a_mean or settings.method in ("exact", *RANGE_METHODS):
+    if not of_a_mean or settings.method in ("guarded", "refit_t", "exact", *RANGE_METHODS):
         return notes
     # Cochran's rule: the mean of skewed values is near normal only from about 25·skewness² units.
     if abs(skew := skewness(units.first)) > 1 and count < 25 * skew**2:
         note = f"{count} units are few for values this skewed ({skew:+.1f}), so the interval may cover too seldom."
-        if DEFAULT_WITH_RANGE in row.design.methods(row.claim):
-            note += f' "method: {DEFAULT_WITH_RANGE}" allows for that, by using their range.'
-        notes.append(note)
+        default = row.design.default_method(row.claim)
+        notes.append(f'{note} The default, "method: {default}", is wider.')
     return notes

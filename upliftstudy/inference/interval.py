@@ -22,6 +22,17 @@ class Settings:
     """The least and the greatest value that a unit can have."""
     test_share: float = 0.0
     """Where the units are splits of one sample, the share of it that each judges."""
+    against_truth: bool = False
+    """Whether a metric is measured against the true effect, so that its luck is that of the rows a model fits."""
+
+    @property
+    def split_rho(self) -> float:
+        """The correlation between splits that gives their mean a variance of sd²·(1/n + r): rho = r / (1 + r)."""
+        share = self.test_share
+        if self.method != "refit_t" or not share:
+            return share  # Nadeau and Bengio's r is q / (1 − q).
+        r = max(2 * share / (1 - share), (1 - share) / share if self.against_truth else 0)
+        return r / (1 + r)
 
     @property
     def tail(self) -> float:
@@ -53,6 +64,15 @@ class Estimate:
         """The same estimate on another scale."""
         bounds = self.bounds and (rising(self.bounds[0]), rising(self.bounds[1]))
         return Estimate(None if self.value is None else rising(self.value), bounds, self.reason)
+
+    def holding(self, *others: "Estimate") -> "Estimate":
+        """The same estimate, within the outer bounds of all. If one has none, there are none."""
+        bounds = []
+        for one in (self, *others):
+            if one.bounds is None:
+                return Estimate(self.value, reason=one.reason)
+            bounds += one.bounds
+        return Estimate(self.value, (min(bounds), max(bounds)))
 
     def clipped(self, ends: tuple[float, float] | None) -> "Estimate":
         """Without what is impossible, which costs no coverage."""

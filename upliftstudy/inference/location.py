@@ -9,21 +9,24 @@ from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.bounded import bounded_interval, padded_interval, require_within
 from upliftstudy.inference.dependence import stretched
 from upliftstudy.inference.interval import NO_VARIATION, Estimate, Settings, obstacle
+from upliftstudy.inference.levels import unseen_range
 from upliftstudy.inference.resampling import beta_weights, bootstrap, pivot_bounds
 
 RANGE_METHODS = {"bounded": bounded_interval, "padded": padded_interval}
 """The methods that use the range of the values. They need no variation."""
+SPLIT_METHODS = ("refit_t", "corrected_t")
 
 
-def summarise(values: Floats, summary: str, settings: Settings) -> Estimate:
+def summarise(values: Floats, summary: str, settings: Settings, levels: Floats | None = None) -> Estimate:
     if summary == "median":
         return median_interval(values, settings)
     if summary == "share_positive":
         return mean_interval((values > NO_VARIATION).astype(np.float64), replace(settings, range=(0, 1)))
-    return mean_interval(values, settings)
+    return mean_interval(values, settings, levels)
 
 
-def mean_interval(values: Floats, settings: Settings) -> Estimate:
+def mean_interval(values: Floats, settings: Settings, levels: Floats | None = None) -> Estimate:
+    """`levels` are those of `unseen_range`, which only the guarded interval reads."""
     if settings.method == "exact":
         require_binary(values)
     if settings.method in RANGE_METHODS:
@@ -33,18 +36,26 @@ def mean_interval(values: Floats, settings: Settings) -> Estimate:
         return Estimate(mean, reason=reason)
     if settings.method in RANGE_METHODS:
         return _by_range(values, settings)
+    if settings.method == "guarded":
+        usual, *others = (mean_interval(values, replace(settings, method=name)) for name in ("t", "studentized"))
+        return usual.holding(*others, *with_unseen_unit(values, settings, levels))
     if settings.method == "studentized":
         return _studentized(values, settings)
     if settings.method == "exact":
         return _clopper_pearson(int(values.sum()), count, settings)
-    if settings.method == "corrected_t":
-        # Nadeau and Bengio's variance, sd²·(1/n + q/(1 − q)), is that of units which correlate at q.
-        wide = stretched(mean_interval(values, replace(settings, method="t")), settings.test_share, count)
+    if settings.method in SPLIT_METHODS:
+        wide = stretched(mean_interval(values, replace(settings, method="t")), settings.split_rho, count)
         return wide.clipped(settings.range)
     if settings.method in ("t", "normal"):
         half = settings.quantile(count - 1) * values.std(ddof=1) / np.sqrt(count)
         return Estimate.between(mean, mean - half, mean + half)
     return bootstrap(mean, lambda drawn: values[drawn].mean(axis=1), count, settings)
+
+
+def with_unseen_unit(values: Floats, settings: Settings, levels: Floats | None) -> list[Estimate]:
+    """The interval that allows for one larger unit than any seen, if the levels call for it."""
+    ends = unseen_range(values, levels)
+    return [bounded_interval(values, replace(settings, range=ends))] if ends else []
 
 
 def require_binary(values: Floats) -> None:

@@ -1,14 +1,64 @@
 """Intervals for a ratio of means, and for a difference between separate samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import NO_VARIATION, Estimate, Settings, is_constant, obstacle
-from upliftstudy.inference.location import mean_interval
+from upliftstudy.inference.location import mean_interval, with_unseen_unit
 from upliftstudy.inference.resampling import beta_weights, bootstrap, pivot_bounds
+
+_UNBOUNDED = "the interval of the denominator holds 0, so the ratio has no bounds"
+
+
+@dataclass(frozen=True)
+class Side:
+    """The units of one of two means, with all that its default interval reads."""
+
+    values: Floats
+    levels: Floats | None = None
+    range: tuple[float, float] | None = None
+
+    def interval(self, settings: Settings) -> Estimate:
+        own = replace(settings, method="padded" if self.range else "guarded", range=self.range)
+        return mean_interval(self.values, own, self.levels)
+
+
+def guarded_contrast(first: Side, second: Side, settings: Settings) -> Estimate:
+    """Each bound adds up, in squares, the arms of the two means' own intervals that move it. It holds Welch's."""
+    welch = welch_interval(first.values, second.values, settings)
+    if welch.value is None or welch.bounds is None:
+        return welch
+    arms = []
+    for side in (first, second):
+        if (own := side.interval(settings)).bounds is None:
+            return Estimate(welch.value, reason=f"on one side {own.reason}")
+        arms.append(np.abs(np.subtract(own.bounds, side.values.mean())))
+    below, above = np.hypot(arms[0], arms[1][::-1])
+    return welch.holding(Estimate.between(welch.value, welch.value - below, welch.value + above))
+
+
+def guarded_ratio(top: Side, bottom: Side, settings: Settings) -> Estimate:
+    """The outer bounds of Fieller's interval and the studentized one, and of what either mean may not have seen.
+
+    The ratio is too high by about the mean of (top − ratio·bottom) / mean(bottom), so that mean is padded or guarded.
+    """
+    fieller, studentized = (
+        ratio_interval(top.values, bottom.values, replace(settings, method=name)) for name in ("t", "studentized")
+    )
+    if (ratio := fieller.value) is None or fieller.bounds is None:
+        return fieller
+    if (bounds := bottom.interval(settings).bounds) and bounds[0] <= 0 <= bounds[1]:
+        return Estimate(ratio, reason=_UNBOUNDED)
+    residuals, base = top.values - ratio * bottom.values, float(bottom.values.mean())
+    unseen = [one for side in (top, bottom) for one in with_unseen_unit(residuals, settings, side.levels)]
+    if top.range or bottom.range:
+        tops, bottoms = (side.range or (side.values.min(), side.values.max()) for side in (top, bottom))
+        corners = np.subtract.outer(tops, np.multiply(ratio, bottoms))
+        unseen.append(Side(residuals, range=(corners.min(), corners.max())).interval(settings))
+    return fieller.holding(studentized, *(one.mapped(lambda shift: ratio + shift / base) for one in unseen))
 
 
 def ratio_interval(top: Floats, bottom: Floats, settings: Settings) -> Estimate:
@@ -18,7 +68,7 @@ def ratio_interval(top: Floats, bottom: Floats, settings: Settings) -> Estimate:
     if reason := obstacle((top - ratio * bottom) / bottom.mean()):
         return Estimate(ratio, reason=reason)
     if (bounds := mean_interval(bottom, settings).bounds) and bounds[0] <= 0 <= bounds[1]:
-        return Estimate(ratio, reason="the interval of the denominator holds 0, so the ratio has no bounds")
+        return Estimate(ratio, reason=_UNBOUNDED)
     if settings.method == "studentized":
         return _studentized_ratio(ratio, top, bottom, settings)
     if settings.method in ("t", "normal"):

@@ -57,7 +57,7 @@ class _Instances(UnitDesign):
 
     def default_method(self, claim: Claim) -> Method | None:
         usual = super().default_method(claim)
-        return DEFAULT_WITH_RANGE if usual == "studentized" and DEFAULT_WITH_RANGE in self.methods(claim) else usual
+        return DEFAULT_WITH_RANGE if usual == "guarded" and DEFAULT_WITH_RANGE in self.methods(claim) else usual
 
     def faults(self, claim: Claim) -> list[Fault]:
         statistic, method, suited = claim.statistic, claim.interval.method, self.methods(claim)
@@ -76,8 +76,8 @@ class _Instances(UnitDesign):
                 f'method "{method}" needs the range of the values, and {statistic.describe()} has none of its own. '
                 f'Give the ends of what is possible, as in "interval: {{method: {method}, range: [0, 1]}}".'
             )
-        elif method == "corrected_t":
-            problem = 'method "corrected_t" is for splits of one sample, with "unit: split".'
+        elif method in SPLITS.only_methods:
+            problem = f'method "{method}" is for splits of one sample, with "unit: split".'
         else:
             problem = f'method "{method}" does not suit {what}. Choose from: {listing(suited)}.'
         return [*faults, Fault(("interval",), problem)]
@@ -93,7 +93,7 @@ def _has_range(claim: Claim) -> bool:
 
 
 INSTANCES = _Instances("instances", "over instances", "instance")
-SPLITS = UnitDesign("splits", "on splits of one sample", "split", ("corrected_t",))
+SPLITS = UnitDesign("splits", "on splits of one sample", "split", ("refit_t", "corrected_t"))
 PUBLISHED = _Published("published", "on published summaries", "published", ("t", "normal"))
 HOLDOUT = UnitDesign("holdout", "on one holdout", "row", replicates=HOLDOUT_REPLICATES, pools_units=True)
 

@@ -12,7 +12,7 @@ from upliftstudy.errors import suggestion
 from upliftstudy.spec.base import Strict
 
 Method: TypeAlias = Literal[
-    "studentized", "exact", "t", "normal", "percentile", "bca", "bounded", "padded", "corrected_t"
+    "guarded", "studentized", "exact", "t", "normal", "percentile", "bca", "bounded", "padded", "refit_t", "corrected_t"
 ]
 Summary: TypeAlias = Literal["mean", "median", "share_positive"]
 Range: TypeAlias = tuple[float, float]

@@ -62,12 +62,12 @@ def ratio(
 def contrast(
     data: Tables, *, of: OperandLike, minus: OperandLike, unit: str, **options: Unpack[Options]
 ) -> StatisticResult:
-    """The difference between the means of two statistics over separate units, with Welch's interval.
+    """The difference between the means of two statistics over separate units.
 
     >>> gap = {"kind": "paired_gap", "metric": "auuc", "baseline": "qini", "reference": "sqrt_pehe"}
     >>> upliftstudy.contrast(ihdp, of=gap | {"where": {"outcome_mean": {"max": 10}}},
     ...                      minus=gap | {"where": {"outcome_mean": {"min": 10}}}, unit="instance").method
-    't'
+    'guarded'
     """
     statistic = {"kind": "contrast", "of": of, "minus": minus}
     return estimate(data, statistic, unit, options)

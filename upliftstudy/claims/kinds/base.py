@@ -1,20 +1,23 @@
 """The three sorts of statistic: exact, estimated from units, and the usual case of one value per instance."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from upliftstudy.claims.scope import Scope
-from upliftstudy.claims.units import Units, by_unit
+from upliftstudy.claims.reader import rounded_mean
+from upliftstudy.claims.scope import Log, Scope
+from upliftstudy.claims.units import LEVELS, Units, by_unit
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import summarise
+from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.claim import Expect
-from upliftstudy.spec.statistic import AnyKind, Method, Statistic, Summary
+from upliftstudy.spec.statistic import AnyKind, Method, Range, Statistic, Summary
 from upliftstudy.spec.where import Where
 
-OF_A_MEAN: tuple[Method, ...] = ("studentized", "t", "normal", "percentile", "bca")
+OF_A_MEAN: tuple[Method, ...] = ("guarded", "studentized", "t", "normal", "percentile", "bca")
 BY_RANGE: tuple[Method, ...] = ("bounded", "padded")
 
 Weights: TypeAlias = Sequence[tuple[str, float]]
@@ -65,7 +68,7 @@ class Estimated(Statistic):
         return infer(self.model_weights(), settings), {}
 
     def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
-        return summarise(units.first, summary, settings)
+        return summarise(units.first, summary, settings, next(iter(units.levels.values()), None))
 
     def scale(self) -> str:
         """What its values are in. Claims share an axis only if they share this."""
@@ -110,8 +113,25 @@ class PerInstance(Estimated):
         inner = scope if name == "value" else scope.operand(name)
         return self.values(inner.of(self, self.where)).rename({"value": name})
 
+    def levels(self, scope: Scope) -> list[pl.DataFrame]:
+        """By `instance`, the `value` of each model's metric, where its own values may grow with those."""
+        if self.has_range or not self.metric_fields:
+            return []
+        metric, mean = getattr(self, self.metric_fields[-1]), rounded_mean(pl.col("total"), pl.col("count"))
+        return [read.sums(metric).select("instance", value=mean) for read in self.reads(replace(scope, log=Log()))]
+
+    def with_levels(self, values: pl.DataFrame, scope: Scope, name: str = "value") -> pl.DataFrame:
+        if not (levels := self.levels(scope)):
+            return values
+        usable = pl.concat(levels).filter(pl.col("value").abs() <= LARGEST_VALUE)
+        ends = {LEVELS[0] + name: pl.min("value"), LEVELS[1] + name: pl.max("value")}
+        return values.join(usable.group_by("instance").agg(**ends), on="instance", how="left", maintain_order="left")
+
+    def range_in(self, scope: Scope) -> Range | None:
+        return self.value_range(len({model for read in self.reads(scope) for model in read.selection.models}))
+
     def measure(self, scope: Scope, unit: str) -> Units:
-        return Units.of(by_unit(self.filtered_values(scope), self.reads(scope), unit))
+        return Units.of(by_unit(self.with_levels(self.filtered_values(scope), scope), self.reads(scope), unit))
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
         if summary == "median":

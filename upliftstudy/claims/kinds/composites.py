@@ -1,5 +1,6 @@
 """Statistics of other statistics."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.dependence import breakdown_rho, stretched
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS
-from upliftstudy.inference.two_samples import ratio_interval, welch_interval
+from upliftstudy.inference.two_samples import guarded_contrast, guarded_ratio, ratio_interval, welch_interval
 from upliftstudy.spec.base import Number
 from upliftstudy.spec.claim import Expect
 from upliftstudy.spec.statistic import Method, Range, Summary
@@ -40,6 +41,9 @@ class Difference(PerInstance):
     def values(self, scope: Scope) -> pl.DataFrame:
         both = paired(scope, self.of.filtered_values(scope, "of"), self.minus.filtered_values(scope, "minus"))
         return both.select("instance", value=minus(pl.col("of"), pl.col("minus")))
+
+    def levels(self, scope: Scope) -> list[pl.DataFrame]:
+        return [one for side in (self.of, self.minus) for one in side.levels(scope.within(self.where))]
 
     def value_range(self, models: float) -> Range | None:
         of, less = self.of.value_range(models), self.minus.value_range(models)
@@ -106,9 +110,13 @@ class Ratio(Estimated):
     def measure(self, scope: Scope, unit: str) -> Units:
         own = scope.within(self.where)
         both = paired(own, self.of.filtered_values(own, "of"), self.over.filtered_values(own, "over"))
-        return Units.of(by_unit(both, self.reads(scope), unit))
+        both = self.over.with_levels(self.of.with_levels(both, own, "of"), own, "over")
+        ranges = {"of": self.of.range_in(own), "over": self.over.range_in(own)}
+        return replace(Units.of(by_unit(both, self.reads(scope), unit)), ranges=ranges)
 
     def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        if settings.method == "guarded":
+            return guarded_ratio(units.side("of"), units.side("over"), settings)
         return ratio_interval(units.columns["of"], units.columns["over"], settings)
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
@@ -125,7 +133,7 @@ class Ratio(Estimated):
 
 
 class Contrast(Estimated):
-    """The difference between the means of two statistics over separate units, with Welch's interval."""
+    """The difference between the means of two statistics over separate units."""
 
     kind: Literal["contrast"] = "contrast"
     of: Operand
@@ -134,22 +142,26 @@ class Contrast(Estimated):
     def measure(self, scope: Scope, unit: str) -> Units:
         sides, scope = [], scope.within(self.where)
         for name, operand in (("of", self.of), ("minus", self.minus)):
-            sides.append(by_unit(operand.filtered_values(scope, name), operand.reads(scope), unit))
+            values = operand.with_levels(operand.filtered_values(scope, name), scope, name)
+            sides.append(by_unit(values, operand.reads(scope), unit))
         if not (shared := sides[0].join(sides[1], on="unit").sort("unit")).is_empty():
             raise InputError(
                 f"a contrast needs separate units, but both sides have {listing(shared['unit'], 3)}. "
                 'For the same units on both sides, use kind "difference".'
             )
-        return Units.of(pl.concat(sides, how="diagonal"))
+        ranges = {"of": self.of.range_in(scope), "minus": self.minus.range_in(scope)}
+        return replace(Units.of(pl.concat(sides, how="diagonal")), ranges=ranges)
 
     def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
+        if settings.method == "guarded":
+            return guarded_contrast(units.side("of"), units.side("minus"), settings)
         return welch_interval(units.present("of"), units.present("minus"), settings)
 
     def details(self, units: Units, summary: Summary, settings: Settings, expect: Expect | None) -> dict[str, Any]:
         return {f"n_{side}": len(units.present(side)) for side in units.columns}
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
-        return ("t",) if summary == "mean" else ()
+        return ("guarded", "t") if summary == "mean" else ()
 
     def future(self, pilot: Units, count: int, random: np.random.Generator) -> Units:
         first = ~np.isnan(pilot.first)
@@ -158,7 +170,7 @@ class Contrast(Estimated):
         return pilot.take(np.concatenate(drawn))
 
     def construction(self) -> str:
-        return "with Welch's degrees of freedom"
+        return "for two separate samples, with Welch's degrees of freedom"
 
     def describe(self) -> str:
         return f"the mean of {named(self.of)} minus the mean of {named(self.minus)}"

@@ -64,7 +64,9 @@ class Correlation(Estimated):
         pairs = paired(scope, values, covariate.drop_nulls())
         units = Units.of(by_unit(pairs, rows, unit))
         members = with_unit(pairs, rows, unit).sort(pl.col("unit").cast(pl.String), "of", "covariate").drop("unit")
-        clusters = Clusters(units.names, units.columns, units.sizes, {one.name: one.to_numpy() for one in members})
+        clusters = Clusters(
+            units.names, units.columns, units.sizes, members={one.name: one.to_numpy() for one in members}
+        )
         if self.across == "instances":
             return clusters
         if len(units) < pairs.height:

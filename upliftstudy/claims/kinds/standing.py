@@ -10,10 +10,10 @@ import polars as pl
 
 from upliftstudy.claims.kinds.base import BY_RANGE, OF_A_MEAN, Estimated, PerInstance, Weights, minus
 from upliftstudy.claims.scope import Scope
-from upliftstudy.claims.units import Units, by_unit
+from upliftstudy.claims.units import LEVELS, Units, by_unit
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.interval import Estimate, Settings
-from upliftstudy.inference.location import mean_interval
+from upliftstudy.inference.location import summarise
 from upliftstudy.spec.base import Name
 from upliftstudy.spec.claim import Expect
 from upliftstudy.spec.statistic import Method, Range, Summary
@@ -104,16 +104,27 @@ class Best(Estimated):
         rivals = set(means["model"]) - set(labels)
         if absent := sorted(set(scope.selection.models) - rivals - set(labels)):
             scope.gap(f'Not compared with {listing(absent)}, for lack of any value of "{self.metric}".')
-        leads = leads.select("instance", rival=_OVER + pl.col("model"), value=minus(pl.col("own"), pl.col("value")))
+        pair = [pl.col(side) * scope.sign(self.metric) for side in ("own", "value")]
+        columns = {
+            _OVER: minus(pl.col("own"), pl.col("value")),
+            LEVELS[0] + _OVER: pl.min_horizontal(pair),
+            LEVELS[1] + _OVER: pl.max_horizontal(pair),
+        }
+        leads = pl.concat(
+            leads.select("instance", column=opening + pl.col("model"), value=value)
+            for opening, value in columns.items()
+        )
         scope.counted_values(leads.unique("instance"), f'lack a value for "{self.model}", or for every rival')
         # A rival that it never meets keeps an empty column: it has not been beaten.
-        wide = leads.pivot("rival", sorted(_OVER + rival for rival in rivals), index="instance", values="value")
+        names = [opening + rival for opening in columns for rival in sorted(rivals)]
+        wide = leads.pivot("column", names, index="instance", values="value")
         units = Units.of(by_unit(wide, [scope], unit))
         order = sorted(units.columns, key=lambda rival: _mean_lead(units, rival))
-        return Leads(units.names, {rival: units.columns[rival] for rival in order}, units.sizes)
+        return Leads(units.names, {rival: units.columns[rival] for rival in order}, units.sizes, units.levels)
 
     def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
-        leads = {rival.removeprefix(_OVER): partial(mean_interval, units.present(rival)) for rival in units.columns}
+        sides = {rival.removeprefix(_OVER): units.side(rival) for rival in units.columns}
+        leads = {rival: partial(summarise, side.values, summary, levels=side.levels) for rival, side in sides.items()}
         return _smallest(leads, settings)[1]
 
     def from_sums(

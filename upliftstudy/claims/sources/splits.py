@@ -5,7 +5,7 @@ from functools import cached_property
 
 import polars as pl
 
-from upliftstudy.claims.auditing import estimated
+from upliftstudy.claims.auditing import estimated, reads_truth
 from upliftstudy.claims.measuring import MeasuredUnits, measure
 from upliftstudy.claims.reader import Reader
 from upliftstudy.claims.scope import Scope
@@ -65,7 +65,7 @@ class OverSplits(OverInstances):
         if (share := row.claim.interval.test_share) is None:
             share = 1 / _folds(keys)
         scope.log.details["test_share"] = share
-        return replace(settings, test_share=share)
+        return replace(settings, test_share=share, against_truth=reads_truth(row.claim.statistic, self.directions))
 
     def _with_every_fold(self, filters: Filters) -> Filters:
         """A fold judges the same share whether or not the others are kept."""

@@ -44,6 +44,9 @@ LEVELS: dict[Level, LevelWords] = {
     ),
 }
 _METHODS = {
+    "guarded": "guarded interval, which holds the Student t and the studentized bootstrap interval and allows for "
+    "heavy tails ({replicates:,} draws, seed {seed})",
+    "refit_t": "resampled t interval, widened beyond Nadeau and Bengio's for models that are refitted on each split",
     "studentized": "studentized bootstrap interval ({replicates:,} draws of Beta(1/2, 3/2) unit weights, seed {seed})",
     "percentile": "percentile bootstrap interval ({replicates:,} resamples, seed {seed})",
     "bca": "BCa bootstrap interval ({replicates:,} resamples, seed {seed})",
