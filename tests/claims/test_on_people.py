@@ -94,7 +94,8 @@ def test_a_doubt_leaves_an_estimate_and_no_verdict(metric, data):
         assert again["assumptions"]["independent_units"] == status
 
 
-def test_a_propensity_clears_only_the_metrics_that_use_it():
-    data = {"propensity": "e", "scores": ["z"]}
-    statuses = [checked(observational(), one, "z", data=data)["assumptions"] for one in ("qini", "qini_weighted")]
+@pytest.mark.parametrize("score", ["z", "noise"])
+def test_a_propensity_clears_only_the_metrics_that_use_it(score):
+    table, data = observational(), {"propensity": "e", "scores": [score]}
+    statuses = [checked(table, one, score, data=data)["assumptions"] for one in ("qini", "qini_weighted")]
     assert [one["randomized"] for one in statuses] == ["doubted", "checked"]

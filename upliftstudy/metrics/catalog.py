@@ -22,12 +22,35 @@ DEFAULT_PERCENTS = (10.0, 20.0, 30.0, 50.0)
 
 
 def _qini(curve: Curve, _: float) -> Floats:
-    return curve.area(curve.qini) - curve.treated[..., -1] * curve.average_effect / 2
+    return curve.qini_area - curve.treated[..., -1] * curve.average_effect / 2
 
 
 def _treated_first(curve: Curve, _: float) -> Floats:
     """H = area(T·[both arms are present]) − T(n)/2. Adding c to every treated outcome adds c·H to Qini."""
-    return curve.area(curve.treated * curve.compares_arms) - curve.treated[..., -1] / 2
+    return curve.both_arms_area - curve.treated[..., -1] / 2
+
+
+def _concordant(treated: Floats, control: Floats, treated_sum: Floats, control_sum: Floats) -> Floats:
+    return 2 * (treated_sum - control_sum) - (treated - control)
+
+
+def _rate_autoc(curve: Curve, _: float) -> Floats:
+    """TOC(k) is the sum of G in the top k, over k, minus the mean of G."""
+    with np.errstate(divide="ignore"):
+        per_row = 1 / curve.depth
+    per_row[curve.depth == 0] = 0
+    top_means = (curve.mean(sums, per_row) for sums in (curve.treated_sum, curve.control_sum))
+    return curve.effect_of(*top_means) - curve.mean_effect
+
+
+def _rate_qini(curve: Curve, _: float) -> Floats:
+    """TOC(k)·k is the sum of G in the top k, minus k times the mean of G."""
+    effect_sum = curve.effect_of(curve.mean(curve.treated_sum), curve.mean(curve.control_sum))
+    return (effect_sum - curve.mean_effect * curve.mean(curve.depth)) / curve.size
+
+
+def _policy_value_area(curve: Curve, _: float) -> Floats:
+    return curve.treating_no_one + curve.effect_of(curve.areas.treated_sum, curve.areas.control_sum) / curve.size
 
 
 def _principled_uplift(curve: Curve, _: float) -> Floats:
@@ -35,11 +58,11 @@ def _principled_uplift(curve: Curve, _: float) -> Floats:
 
     The best order puts those A first, and its area above the chord is A·D/n.
     """
-    running = 2 * (curve.treated_sum - curve.control_sum) - (curve.treated - curve.control)
-    total, size = running[..., -1], curve.size
+    ends = (sums[..., -1] for sums in (curve.treated, curve.control, curve.treated_sum, curve.control_sum))
+    total, area, size = _concordant(*ends), _concordant(*curve.areas), curve.size
     with np.errstate(divide="ignore", invalid="ignore"):
         best = (size + total) * (size - total) / (4 * size)
-        return np.where(best > 0, (curve.area(running) - total / 2) / best, np.nan)
+        return np.where(best > 0, (area - total / 2) / best, np.nan)
 
 
 def _uplift_at(curve: Curve, percent: float) -> Floats:
@@ -80,7 +103,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
     CurveMetric(
         "auuc_gain",
         "area under the cumulative gain k·u, minus the area under its chord",
-        lambda curve, _: curve.area(curve.gain) - curve.size * curve.average_effect / 2,
+        lambda curve, _: curve.gain_area - curve.size * curve.average_effect / 2,
         "ranking",
         grows=True,
     ),
@@ -122,7 +145,7 @@ METRICS: list[CurveMetric | ScoreMetric] = [
     CurveMetric(
         "qini_interleaving",
         "area under (T − k·p)·u: the part of Qini owed to how the arms interleave",
-        lambda curve, _: curve.area(curve.qini) - curve.treated_share * curve.area(curve.gain),
+        lambda curve, _: curve.qini_area - curve.treated_share * curve.gain_area,
         grows=True,
     ),
     CurveMetric(
@@ -136,21 +159,21 @@ METRICS: list[CurveMetric | ScoreMetric] = [
     CurveMetric(
         "rate_autoc",
         "mean over depths of the targeting operator characteristic (TOC)",
-        lambda curve, _: curve.mean(curve.toc),
+        _rate_autoc,
         "policy",
         robust=True,
     ),
     CurveMetric(
         "rate_qini",
         "mean over depths of TOC·k/n",
-        lambda curve, _: curve.mean(curve.toc * curve.depth) / curve.size,
+        _rate_qini,
         "policy",
         robust=True,
     ),
     CurveMetric(
         "policy_value_area",
         "area under the curve of policy value against the share treated",
-        lambda curve, _: curve.treating_no_one + curve.area(curve.effect_sum()) / curve.size,
+        _policy_value_area,
         "policy",
         chance=lambda curve, _: (curve.treating_no_one + curve.treating_everyone) / 2,
     ),

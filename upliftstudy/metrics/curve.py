@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,20 @@ from upliftstudy.metrics.sample import Flags, Floats
 def divide(numerator: Floats, denominator: Floats) -> Floats:
     """The quotient, or 0 where the denominator is 0."""
     return np.asarray(np.divide(numerator, denominator, out=np.zeros_like(numerator), where=denominator != 0))
+
+
+def _sum_of_products(*factors: Floats) -> Floats:
+    # Not `@`, which wakes BLAS threads that then spin beside ours.
+    return np.asarray(np.einsum(",".join(["...k"] * len(factors)) + "->...", *factors))
+
+
+class Areas(NamedTuple):
+    """Under a curve's four running sums. A metric that is linear in them needs no other pass over the depths."""
+
+    treated: Floats
+    control: Floats
+    treated_sum: Floats
+    control_sum: Floats
 
 
 @dataclass(frozen=True)
@@ -97,12 +112,33 @@ class Curve:
         share = (self.treated_share if share is None else share)[..., None]
         return self.treated_sum / share - self.control_sum / (1 - share)
 
+    def effect_of(self, treated_sum: Floats, control_sum: Floats) -> Floats:
+        """What any linear summary of the two arms' sums, such as their area, comes to for the sum of G."""
+        return treated_sum / self.treated_share - control_sum / (1 - self.treated_share)
+
     @cached_property
-    def toc(self) -> Floats:
-        """TOC(k): mean G in the top k minus mean G."""
-        means = divide(self.effect_sum(), self.depth)
-        means -= means[..., -1:].copy()
-        return means
+    def areas(self) -> "Areas":
+        return Areas(*map(self.area, (self.treated, self.control, self.treated_sum, self.control_sum)))
+
+    @cached_property
+    def qini_area(self) -> Floats:
+        return self.area(self.treated, self.uplift)
+
+    @cached_property
+    def gain_area(self) -> Floats:
+        return self.area(self.depth, self.uplift)
+
+    @cached_property
+    def both_arms_area(self) -> Floats:
+        """The area under T, where both arms are present. They are absent only from the first few depths."""
+        top = np.s_[..., : int(self.compares_arms.argmax(axis=-1).max())]
+        widths = 1.0 if self.every_row else self._widths[top]
+        return self.areas.treated - np.sum(self.treated[top] * ~self.compares_arms[top] * widths, axis=-1) / self.size
+
+    @property
+    def mean_effect(self) -> Floats:
+        """The mean of G."""
+        return self.effect_of(self.treated_sum[..., -1], self.control_sum[..., -1]) / self.size
 
     def policy_value(self, top: "Curve") -> Floats:
         """The mean outcome if the rows of `top`, a cut of this curve, were treated and no others."""
@@ -116,24 +152,32 @@ class Curve:
     def treating_everyone(self) -> Floats:
         return self.treated_sum[..., -1] / self.treated_share / self.size
 
-    def area(self, values: Floats) -> Floats:
-        """The trapezoid rule over k/n = 0..1, for values that are 0 at depth 0."""
-        if self.every_row:
-            return np.asarray((values.sum(axis=-1) - values[..., -1] / 2) / self.size)
-        return np.asarray(self._over_steps(values[..., 1:]) + self._over_steps(values[..., :-1])) / 2
+    def area(self, values: Floats, times: Floats | None = None) -> Floats:
+        """The trapezoid rule over k/n = 0..1, for values that are 0 at depth 0.
 
-    def mean(self, values: Floats) -> Floats:
+        A product is given as two factors, which on a large holdout saves writing it to memory and reading it back.
+        """
+        factors = [values] if times is None else [values, times]
+        if not self.every_row:
+            return _sum_of_products(*factors, self._widths) / self.size
+        return np.asarray((_sum_of_products(*factors) - math.prod(one[..., -1] for one in factors) / 2) / self.size)
+
+    def mean(self, values: Floats, times: Floats | None = None) -> Floats:
         """The mean over depths 1..n."""
-        if self.every_row:
-            return np.asarray(values[..., 1:].sum(axis=-1) / self.size)
-        return self._over_steps(values[..., 1:])
+        factors = [one[..., 1:] for one in (values, times) if one is not None]
+        return _sum_of_products(*factors, *([] if self.every_row else [self._steps])) / self.size
 
     @cached_property
     def _steps(self) -> Floats:
         return np.diff(self.depth, axis=-1)
 
-    def _over_steps(self, values: Floats) -> Floats:
-        return np.asarray(np.einsum("...k,...k->...", values, self._steps) / self.size)
+    @cached_property
+    def _widths(self) -> Floats:
+        """What each depth counts for in the trapezoid rule: half of the step on either side."""
+        widths = np.zeros_like(self.depth)
+        widths[..., 1:] = self._steps / 2
+        widths[..., :-1] += widths[..., 1:].copy()
+        return widths
 
     def top(self, percent: float) -> "Curve":
         """The cut at the top ⌈percent·n/100⌉ rows."""

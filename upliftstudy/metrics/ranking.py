@@ -17,7 +17,10 @@ Ties: TypeAlias = Literal["average", "order"]
 def _roughly_falling(score: Floats) -> Indices:
     """A stable order by the rounded score. With the row number in the low bits, a sort replaces a slow argsort."""
     row_bits = len(score).bit_length()
-    keys: Indices = ((score.max() - score) / (np.ptp(score) or 1) * 2.0 ** (62 - row_bits)).astype(np.int64)
+    below_top = score.max() - score
+    below_top /= below_top.max() or 1
+    below_top *= 2.0 ** (62 - row_bits)
+    keys: Indices = below_top.astype(np.int64)
     keys <<= row_bits
     keys |= np.arange(len(score))
     keys.sort()
@@ -37,7 +40,7 @@ class Ranking:
         if ties not in ("average", "order"):
             raise InputError(f'unknown tie rule "{ties}". {suggestion(ties, ["average", "order"])}')
         order = _roughly_falling(score)
-        scores = score.take(order)
+        scores = score.take(order, mode="clip")  # Quicker, since it checks no bounds.
         if (scores[1:] > scores[:-1]).any():
             # A merge sort finishes the job, and on nearly sorted scores it takes one pass.
             exact = np.argsort(-scores, kind="stable")
@@ -92,13 +95,16 @@ class Ranking:
         return np.arange(len(self) + 1, dtype=np.float64) if weights is None else self._running(weights[self.order])
 
     def curve(self, sample: Sample, adjustment: Adjustment = PLAIN) -> Curve:
-        response, sampling = sample.response(adjustment).take(self.order), sample.row_weight
+        response, sampling = sample.response(adjustment), sample.row_weight
+        # Flags take an eighth of the memory, so gathering them stays in the processor's cache.
+        binary = response is sample.outcome and sample.binary
+        response = (sample.events if binary else response).take(self.order, mode="clip")
         depth = self.depths(sampling)
         if not adjustment.by_arm:
             sums = self._running(response if sampling is None else response * sampling[self.order])
             untreated = np.asarray(sample.mean(sample.robust_untreated) if adjustment == ROBUST else 0.0)
             return Curve.of_effects(depth, sums, untreated, sample.treated_share, sampling is None)
-        treated, weights = sample.treated.take(self.order), sample.weights(adjustment)
+        treated, weights = sample.treated.take(self.order, mode="clip"), sample.weights(adjustment)
         flags = (treated, ~treated)
         arms = flags if weights is None else tuple(weights[self.order] * arm for arm in flags)
         treated_count = self._running(arms[0])
@@ -113,10 +119,11 @@ class Ranking:
         )
 
     def _running(self, values: Floats | Flags) -> Floats:
-        sums = np.empty(len(self) + 1)
-        sums[0] = 0
-        sums[1:] = values
-        np.cumsum(sums, out=sums)
+        # Whole numbers add up three times as fast.
+        totals = np.empty(len(self) + 1, np.int32 if values.dtype == bool else np.float64)
+        totals[0] = 0
+        totals[1:] = values
+        sums = np.cumsum(totals, dtype=totals.dtype, out=totals).astype(np.float64, copy=False)
         # Giving each tied row its block's mean draws a straight line across the block.
         depths, start, end = self._inside_ties
         sums[depths] = sums[start] + (sums[end] - sums[start]) * (depths - start) / (end - start)

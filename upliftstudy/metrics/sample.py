@@ -61,6 +61,10 @@ class Sample:
     def binary(self) -> bool:
         return is_binary(self.outcome)
 
+    @cached_property
+    def events(self) -> Flags:
+        return np.asarray(self.outcome != 0)
+
     @property
     def has_both_arms(self) -> bool:
         return bool(self.treated.any() and not self.treated.all())

@@ -1,7 +1,7 @@
 """Predictions to the rows of a result table, for `score` and for `run`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from upliftstudy.predictions.threads import in_threads
 from upliftstudy.progress import progress
 
 MOST_WARNINGS_OF_A_KIND = 5
+MOST_SCORES_KEPT = 16_000_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def metrics_of(predictions: Predictions, model: str, columns: Sequence[Column]) 
 
 
 def score_table(predictions: Predictions, percents: Sequence[float]) -> ScoreTable:
-    segments = list(predictions.segments())
+    segments = list(_loaded_if_small(predictions).segments())
     for keys, segment in segments:
         if keys:
             segment.sample.require_both_arms(f'where {describe(keys)}, column "{predictions.labels.treatment}"')
@@ -67,6 +68,16 @@ def score_table(predictions: Predictions, percents: Sequence[float]) -> ScoreTab
     frame = pl.DataFrame([row for row, _ in rows], infer_schema_length=None).fill_nan(None)
     return ScoreTable(
         frame, list(dict.fromkeys([*segments[0][0], "model"])), warnings, None if apart else overlap_of(whole)
+    )
+
+
+def _loaded_if_small(predictions: Predictions) -> Predictions:
+    """The metrics and the tests of assumptions both read each score, and parsing a column twice is slow."""
+    names, rows = list(predictions.scores), len(predictions.sample)
+    if rows * len(names) > MOST_SCORES_KEPT:
+        return predictions
+    return replace(
+        predictions, scores=dict(zip(names, in_threads(predictions.scores.__getitem__, names, rows), strict=True))
     )
 
 

@@ -102,3 +102,16 @@ def test_score_warns(random):
     assert "does not look random" in warnings(people(random, chance=lambda x: x))
     assert "seem to repeat" in warnings(holdouts.stacked(random))
     assert not warnings(people(random))
+
+
+@pytest.mark.parametrize("repeats", ["none", "named by k", "with no id"])
+def test_a_large_file_is_sampled_by_value_so_that_repeats_stay_together(repeats, random):
+    frame = people(random, 60_000).with_columns(k=random.permutation(60_000), code=random.integers(10**5, size=60_000))
+    frame = frame if repeats == "none" else pl.concat([frame, frame[:1500]]).drop("code")
+    found = assessed(frame.drop("k") if repeats == "with no id" else frame)
+    assert list(found.doubts) == ["independent_units"] * (repeats != "none")
+
+
+def test_score_warns_of_a_large_log_from_a_sample_of_its_rows(random):
+    log = people(random, 60_000, chance=lambda x: 0.45 + 0.1 * x)
+    assert "does not look random" in upliftstudy.score(log, treatment="t", outcome="y", scores="s*").warnings[0]

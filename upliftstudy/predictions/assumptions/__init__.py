@@ -1,7 +1,7 @@
 """What a verdict on a holdout rests on, with the words for each doubt. The other files here hold the tests."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,7 +22,7 @@ from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
 from upliftstudy.metrics.cautions import misfit
 from upliftstudy.metrics.sample import Floats, Indices, Sample
 from upliftstudy.predictions.assumptions.columns import columns_to_search
-from upliftstudy.predictions.assumptions.independence import Dependence, find_dependence
+from upliftstudy.predictions.assumptions.independence import Dependence, Rows, find_dependence
 from upliftstudy.predictions.assumptions.randomization import Imbalance, expected_chances, find_imbalance
 from upliftstudy.predictions.overlap import lacks_overlap
 from upliftstudy.predictions.predictions import Predictions
@@ -31,6 +31,8 @@ ROUNDING_ERROR = 0.005
 """The correlation between a score and the treatment that given chances may leave, as they are often rounded."""
 FITTING_ERROR = 2 / 3
 """Fitted chances may leave this times n^(−1/4), the rate at which a doubly robust estimate can bear their error."""
+MOST_ROWS_FOR_A_WARNING = 50_000
+"""So many show a correlation of 0.02. A weaker one matters only to an interval, and `score` gives none."""
 
 _OPTIONS = {
     AS_A_FLAG: {"propensity": "--propensity", "features": "--feature", "cluster": "--cluster {}"},
@@ -53,9 +55,11 @@ class Basis:
         holdout = self.holdout
         if holdout.people is None or not self.searches:
             return None
-        scores = holdout.score_columns
-        columns, others = columns_to_search(holdout, scores[0])
-        return find_dependence(columns, holdout.arm, scores, holdout.clusters, others)
+        first = np.atleast_2d(holdout.scores[min(holdout.scores)].T)[0]
+        columns, others = columns_to_search(holdout, first)
+        return find_dependence(
+            columns, Rows(holdout.arm, first, lambda: holdout.score_columns, holdout.clusters), others
+        )
 
     @cached_property
     def clusters(self) -> Indices | None:
@@ -69,6 +73,13 @@ class Basis:
     @property
     def chances_are_fitted(self) -> bool:
         return self.chances is not None and bool(self.holdout.fitted and self.holdout.fitted.propensity)
+
+    def among_at_most(self, count: int) -> "Basis":
+        """Rows drawn at random, in the clusters that the whole showed."""
+        if (size := len(self.holdout.sample)) <= count:
+            return self
+        rows = np.sort(np.random.default_rng(0).choice(size, count, replace=False, shuffle=False))
+        return replace(self, holdout=replace(self.holdout, clusters=self.clusters).take(rows), searches=False)
 
     def arm_name(self, arm: int) -> str:
         return f'got "{self.holdout.labels.arms[arm]}"' if self.holdout.several else "were treated"
@@ -93,7 +104,7 @@ def assess_holdout(
 def doubts_for_score(holdout: Predictions) -> Iterator[str]:
     """A table of scores has no verdict to withhold, so it warns."""
     basis = Basis(holdout, holdout.adjustment, _OPTIONS[AS_A_FLAG])
-    if (found := _scores_predict_treatment(basis)).status == "doubted":
+    if (found := _scores_predict_treatment(basis.among_at_most(MOST_ROWS_FOR_A_WARNING))).status == "doubted":
         yield f"{found.seen} So these metrics mix the effect with who was treated. {' '.join(found.remedies)}"
     if (found := _independent_units(basis)).status == "doubted":
         yield f"{found.seen} So these metrics are less certain than the number of rows suggests."
@@ -124,8 +135,13 @@ def _scores_predict_treatment(basis: Basis) -> Assessment:
         holdout, clusters = holdout.take(np.flatnonzero(flagged)), None if clusters is None else clusters[flagged]
     arm, weight, chances = holdout.arm, holdout.sample.row_weight, basis.chances
     tolerance = FITTING_ERROR / len(arm) ** 0.25 if basis.chances_are_fitted else ROUNDING_ERROR * (chances is not None)
-    chances = expected_chances(arm, weight, holdout.folds) if chances is None else chances
-    if not (found := find_imbalance(_score_columns(holdout), arm, chances, weight, clusters, tolerance)):
+    predictors = {f"the score {name}": score for name, score in _score_columns(holdout).items()}
+    if chances is None:
+        chances = expected_chances(arm, weight, holdout.folds)
+        # The metric ignores the propensity, and whatever moves that may move the outcome too.
+        if (ignored := holdout.sample.propensity) is not None and np.ptp(ignored):
+            predictors["the propensity"] = ignored
+    if not (found := find_imbalance(predictors, arm, chances, weight, clusters, tolerance)):
         return CHECKED
     options, seen = basis.options, _imbalance_in_words(found, basis)
     if basis.chances_are_fitted:
@@ -160,7 +176,7 @@ def _imbalance_in_words(found: Imbalance, basis: Basis) -> str:
     who = f"its top {1 - low:.0%}" if high == 1 else f"its bottom {high:.0%}" if low == 0 else who
     source = "of everyone" if basis.chances is None else "by the propensities"
     return (
-        f"Treatment does not look random: the score {found.score} predicts it. Of {who}, {found.inside:.1%} "
+        f"Treatment does not look random: {found.score} predicts it. Of {who}, {found.inside:.1%} "
         f"{basis.arm_name(found.arm)}, against {found.expected:.1%} {source}."
     )
 

@@ -5,7 +5,7 @@ what it must not be fooled by.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import lgamma
@@ -13,6 +13,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from upliftstudy.metrics.sample import Flags, Floats, Indices
 
@@ -27,6 +28,7 @@ FEWEST_GROUPS, FEWEST_NAMED_GROUPS = 4, 2
 MOST_ROWS_OF_A_PERSON = 5
 """On average. Larger groups that share their scores are taken for segments, unless their column is named like an id."""
 MANY_PEOPLE = 100
+ROWS_OF_A_FIRST_LOOK = 15_000
 
 _ID = r"(_?(id|key|no|nr|num|number|code|hash|uuid))?"
 _names_people = re.compile(
@@ -76,24 +78,20 @@ def names_groups(column: str) -> bool:
 
 
 def find_dependence(
-    columns: Iterable[pl.Series],
-    arm: Indices,
-    scores: Sequence[Floats],
-    clusters: Indices | None = None,
-    crossed_with: Iterable[pl.Series] = (),
+    columns: Iterable[pl.Series], rows: "Rows", crossed_with: Iterable[pl.Series] = ()
 ) -> Dependence | None:
-    """The dependence that ties the most rows together, and that the `clusters` do not already cover.
+    """The dependence that ties the most rows together, and that their clusters do not already cover.
 
     A column that is only the arm crossed with one of `crossed_with`, as "treated-north" is, names no groups.
     """
-    rows = _Rows(arm, scores, clusters)
     found = [(one, groups) for column in columns if (groups := rows.grouped(column)) and (one := groups.dependence())]
     # Clustering on the coarsest column also covers those that lie within it.
     found.sort(key=lambda pair: (not pair[0].is_label, -pair[0].rows / pair[0].groups, pair[0].column))
     for dependence, groups in found:
         if groups.named or dependence.kind != "groups" or not groups.is_arm_crossed_with(crossed_with):
             return dependence
-    groups = rows.grouped(rows.score_key.alias(""))
+    # Rows that share all their scores share the first, which is far quicker to look at.
+    groups = None if rows.is_cleared(pl.Series(rows.first_score)) else rows.grouped(rows.score_key.alias(""))
     return groups.copies() if groups else None
 
 
@@ -106,43 +104,59 @@ def holds_fractions(column: pl.Series) -> bool:
 _is_fraction = re.compile(r"\s*[-+]?\d*[.,]\d*[1-9]\d*([eE][-+]?\d+)?\s*").fullmatch
 
 
+def _rows_of_some_values(hashes: NDArray[np.uint64]) -> Indices:
+    """A sample of the values, each with all its rows. A sample of the rows would part those who repeat."""
+    if len(hashes) > 2 * ROWS_OF_A_FIRST_LOOK:
+        rows = np.flatnonzero(hashes < 2**64 // len(hashes) * ROWS_OF_A_FIRST_LOOK)
+        # Too few are left if the sample passed over values that fill much of the column.
+        if len(rows) > 0.9 * ROWS_OF_A_FIRST_LOOK:
+            return rows
+    return np.arange(len(hashes))
+
+
 @dataclass(frozen=True)
-class _Rows:
+class Rows:
     arm: Indices
-    scores: Sequence[Floats]
+    first_score: Floats
+    scores: Callable[[], Sequence[Floats]]
+    """All of them, which a sound holdout seldom needs."""
     clusters: Indices | None
 
     @cached_property
     def score_key(self) -> pl.Series:
         """Equal for rows whose scores are all equal."""
-        return pl.DataFrame({str(place): score for place, score in enumerate(self.scores)}).hash_rows()
+        return pl.DataFrame({str(place): score for place, score in enumerate(self.scores())}).hash_rows()
 
     @cached_property
     def ranks(self) -> Floats:
         """Of the score that tells the most rows apart, from 0 to 1."""
-        finest = max((pl.Series(score) for score in self.scores), key=lambda score: (score.n_unique(), score.max()))
+        finest = max((pl.Series(score) for score in self.scores()), key=lambda score: (score.n_unique(), score.max()))
         return np.asarray(finest.rank().to_numpy() / len(finest))
 
-    def _holds_strangers(self, column: pl.Series) -> bool:
-        """A quick way out for most columns: rows that share a value are not alike in arm or in score."""
-        bits = len(column).bit_length()
-        keys = np.sort(column.hash().to_numpy() >> bits << bits | np.arange(len(column), dtype=np.uint64))
+    def is_cleared(self, column: pl.Series) -> bool:
+        """A quick way out for most columns: hardly any rows share a value, or those that do are strangers."""
+        hashes, bits = column.hash().to_numpy(), len(column).bit_length()
+        rows = _rows_of_some_values(hashes)
+        # With each row's place in the low bits of its hash, one sort brings equal values together.
+        keys = np.sort(hashes[rows] >> bits << bits | rows.astype(np.uint64))
         paired = np.diff(keys >> bits) == 0
         first = np.flatnonzero(paired & ~np.append(False, paired[:-1]))
         last = np.flatnonzero(paired & ~np.append(paired[1:], False)) + 1
+        if len(first) < 100 or self.clusters is not None or not column.name or names_people(column.name):
+            return bool(paired.sum() < FEW_REPEATS / 2 * len(rows))
         one, other = ((keys[ends] & ((1 << bits) - 1)).astype(np.intp) for ends in (first, last))
-        mixed = np.mean(self.arm[one] != self.arm[other]) / (1 - np.sum((np.bincount(self.arm) / len(self.arm)) ** 2))
-        apart = np.mean(self.scores[0][one] != self.scores[0][other])
-        return bool(len(first) >= 100 and mixed > 0.5 and apart > 0.5 and column.name and not names_people(column.name))
+        by_chance = 1 - np.sum((np.bincount(self.arm[rows]) / len(rows)) ** 2)
+        mixed, apart = (np.mean(values[one] != values[other]) for values in (self.arm, self.first_score))
+        return bool(mixed > by_chance / 2 and apart > 0.5)
 
     def grouped(self, column: pl.Series) -> "_Groups | None":
         """None if hardly any rows share a value."""
+        if self.is_cleared(column):
+            return None
         if column.dtype == pl.String and (numbers := column.cast(pl.Float64, strict=False)).count() == column.count():
             column = numbers if not (numbers.abs() > 2**53).any() else column
         column = column.fill_nan(None) if column.dtype.is_float() else column
         if column.count() - column.drop_nulls().n_unique() < max(FEW_REPEATS * len(column), 2):
-            return None
-        if self.clusters is None and self._holds_strangers(column):
             return None
         frame = pl.DataFrame({"value": column, "arm": self.arm, "rank": self.ranks, "scores": self.score_key})
         if self.clusters is not None:
@@ -169,7 +183,7 @@ class _Groups:
     """The rows of each value of one column, in the order of the values."""
 
     column: pl.Series
-    rows: _Rows
+    rows: Rows
     values: pl.DataFrame
 
     @cached_property

@@ -49,6 +49,9 @@ def _by_name(columns: Iterable[pl.Series]) -> Iterator[tuple[int, str, str]]:
 
 def _by_value(columns: Iterable[pl.Series], height: int) -> Iterator[tuple[int, str, str]]:
     numeric = [one for one in columns if parse_numbers(one.gather([0, -1]))[0].count()]
+    # A summary is unlike the other rows, so there is none if each end's values recur. That spares a pass over them all.
+    if all(one.gather([0, -1]).is_in(one[1:-1].head(1_000).implode()).all() for one in numeric):
+        return
     numbers = [parse_numbers(one)[0].to_numpy()[:, None] for one in numeric]
     for row, others in ((height - 1, np.s_[:-1]), (0, np.s_[1:])):
         if kind := summary_kind([(values[others], values[row]) for values in numbers]):
