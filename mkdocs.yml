@@ -6,6 +6,7 @@ nav:
   - Start: index.md
   - Tutorials:
       - tutorials/preregister.md
+      - tutorials/paper.md
       - tutorials/audit.md
       - tutorials/hillstrom.md
       - tutorials/observational.md
@@ -25,6 +26,7 @@ nav:
       - python.md
   - Statistics:
       - statistics.md
+      - comparison-methods.md
       - error-rates.md
       - selection.md
   - Evidence:

@@ -109,7 +109,7 @@ def _studies(whole: Scope) -> Iterator[tuple[dict[str, str | None], Scope]]:
     table, rows = whole.reader.table, whole.reader.kept(whole.filters)["row"]
     columns = [name for name in ("family", "study") if table.find(name) and table.distinct(name)]
     labels = pl.DataFrame([table.labels(name).gather(rows).alias(name) for name in columns])
-    for group in labels.unique().sort(columns).to_dicts() if columns else [{}]:
+    for group in labels.unique().sort(columns, nulls_last=True).to_dicts() if columns else [{}]:
         # A null cannot be listed, but `not` keeps it.
         filters = {
             (name, Condition(tuple(table.distinct(name)), negated=True) if value is None else Condition((value,)))

@@ -83,18 +83,19 @@ def _printed(figures: dict[str, tuple[float, float | None]], bold: set[str]) -> 
 
 def _caption(boards: Sequence[Board]) -> Iterator[str]:
     several, first = len(boards) > 1, boards[0]
-    if several:
-        yield "Means ± standard deviations over instances."
+    alike = len({board_text.objective(board) for board in boards}) == 1
+    spread = " ± standard deviation" * any(board.instances > 1 for board in boards)
+    sizes = {board.instances for board in boards}
+    over = counted(first.instances, "instance") if len(sizes) == 1 else "instances"
+    yield f"Mean{spread}{f' of {board_text.objective(first)}' * alike} over {over}."
     for board in boards:
-        over = counted(board.instances, "instance")
-        if several:
-            yield f"{board_text.name(board)}: {board_text.objective(board)}, {over}."
-        else:
-            spread = " ± standard deviation" if board.instances > 1 else ""
-            yield f"Mean{spread} of {board_text.objective(board)} over {over}."
-        yield from filter(None, [board_text.why_untested(board), *board_text.assumptions(board, remedies=False)])
+        own = [board_text.objective(board)] * (not alike) + [counted(board.instances, "instance")] * (len(sizes) > 1)
+        texts = [f"{', '.join(own)}." if own else "", board_text.why_untested(board)]
+        texts += board_text.assumptions(board, remedies=False)
         if lacking := [f"{row.model}, {board_text.left_out(row)}" for row in board.rows if board_text.left_out(row)]:
-            yield f"Runs left out: {board_text.some_of(lacking, '; ')}."
+            texts.append(f"Runs left out: {board_text.some_of(lacking, '; ')}.")
+        if told := " ".join(filter(None, texts)):
+            yield f"{board_text.name(board)}: {told}" if several else told
     if not several and any(spread is not None for cells in first.data_sets.values() for _, spread in cells.values()):
         yield "Within an instance, the deviation is over its runs."
     if tests := dict.fromkeys(board_text.test(board) for board in boards if not board.assumptions.doubts):
@@ -135,5 +136,5 @@ def latex_paper_table(boards: Sequence[Board]) -> str:
         packages, tabular = "booktabs", f"\\begin{{tabular}}{{{layout}}}\n{body}\n\\end{{tabular}}"
         if wide:
             packages, tabular = "booktabs, graphicx", f"\\resizebox{{\\linewidth}}{{!}}{{%\n{tabular}}}"
-        lines = [r"\begin{table}", r"\centering", caption, tabular, r"\end{table}"]
+        lines = [r"\begin{table}", r"\centering", caption, r"\smallskip", tabular, r"\end{table}"]
     return "\n".join([rf"% Needs \usepackage{{{packages}}}.", *lines]) + "\n"
