@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import pytest
 from pytest import approx
 from scipy.stats import rankdata
 
@@ -152,6 +153,16 @@ def test_a_spec_gives_its_data_and_metrics_whatever_its_claims(cli):
     cli("leaderboard", name, "t.csv").refuses("or one spec")
     cli("leaderboard", name, "--output", name).refuses("would be replaced")
     cli("leaderboard", write_spec(data=data | {"where": {"model": "z"}})).refuses("spec.yaml:", '"z"')
+
+
+@pytest.mark.parametrize(
+    ("study", "metric"), [("ihdp", "sqrt_pehe"), ("acic2016", "qini"), ("synthetic", "policy_risk")]
+)
+def test_a_models_interval_is_that_of_a_claim_on_its_mean(study, metric):
+    table = pl.read_parquet(ROOT / "studies" / study / "results.parquet")
+    row = upliftstudy.leaderboard(table, metric=metric).tidy().row(0, named=True)
+    claimed = upliftstudy.mean(table, metric=metric, model=row["model"], unit="instance")
+    assert (row["conf_low"], row["conf_high"]) == approx((claimed.conf_low, claimed.conf_high))
 
 
 def test_too_many_models_are_refused(cli):

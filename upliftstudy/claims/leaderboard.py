@@ -15,7 +15,7 @@ from upliftstudy.claims.reader import Reader, rounded_mean
 from upliftstudy.claims.scope import Scope, require_direction
 from upliftstudy.errors import InputError, listing
 from upliftstudy.inference.arrays import Floats
-from upliftstudy.inference.interval import Settings
+from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import mean_interval
 from upliftstudy.inference.pairwise import PairTests, compare_pairs, critical_difference
 from upliftstudy.metrics.catalog import Direction
@@ -187,7 +187,7 @@ def _settings(models: int, instances: int, seed: int) -> Settings:
     """Those of a `mean` claim. On a large board its draws would take far longer than all the tests of pairs."""
     if instances > MOST_RESAMPLED:
         return Settings("t")
-    settings = Settings("studentized", seed=seed)
+    settings = Settings("guarded", seed=seed)
     return settings if max(models, 20) * instances <= MOST_FULLY_RESAMPLED else replace(settings, replicates=2000)
 
 
@@ -233,9 +233,8 @@ def _row(
         mean, spread = float(values.mean()), float(values.std(ddof=1)) if len(values) > 1 else None
         distinct = [values, *(way for way in extremes if not np.array_equal(way, values))]
         if settings and all((np.abs(way) <= LARGEST_VALUE).all() for way in distinct):
-            bounds = [found for way in distinct if (found := mean_interval(way, settings).bounds)]
-            if len(bounds) == len(distinct):
-                low, high = min(low for low, _ in bounds), max(high for _, high in bounds)
+            intervals = (mean_interval(way, settings, np.column_stack([way, way])) for way in distinct)
+            low, high = Estimate.holding(*intervals).bounds or (None, None)
     skipped, timeout, error, missing = left_out
     return BoardRow(model, mean, low, high, spread, len(values), skipped, timeout, error, missing, mean_rank)
 
