@@ -6,15 +6,17 @@ import io
 import json
 import lzma
 import os
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO, TypeVar
+from typing import BinaryIO, TextIO, TypeVar, cast
 
-from upliftstudy.errors import InputError
+from upliftstudy.errors import InputError, listing
 
-COMPRESSED = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+COMPRESSED = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 BLOCK_CHARACTERS = 1_000_000
 Read = TypeVar("Read")
 
@@ -34,13 +36,33 @@ def _opened(path: Path, limit: int) -> Iterator[BinaryIO]:
                 file = io.BytesIO(file.read(limit + 1))
             if module := COMPRESSED.get(path.suffix.lower()):
                 file = stack.enter_context(importlib.import_module(module).open(file))
+            elif path.suffix.lower() == ".zip":
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                if archive.getinfo(member := only_member(path)).file_size > limit:
+                    raise too_large
+                file = cast(BinaryIO, stack.enter_context(archive.open(member)))
             file.seek(limit)
             if file.read(1):
                 raise too_large
             file.seek(0)
             yield file
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def only_member(path: Path) -> str:
+    """The name of the one file in a zip archive. macOS adds a hidden copy of each file's attributes."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            files = [one for one in archive.infolist() if not one.is_dir() and Path(one.filename).name[:1] != "."]
+    except (OSError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    if len(files) != 1:
+        held = listing(one.filename for one in files)
+        raise InputError(f"{path} must hold one file, but holds {held}. Unpack it, and name the one to read.")
+    if files[0].flag_bits & 1 or files[0].compress_type not in _ZIP_METHODS:
+        raise InputError(f"{path} has a password, or an unusual compression. Unpack it first.")
+    return files[0].filename
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

@@ -6,7 +6,7 @@ from upliftstudy.tables import reading
 
 @pytest.mark.parametrize("form", ["csv", "parquet", "ndjson", "pandas", "polars"])
 def test_a_glance_shows_the_same_rows_as_the_columns(form, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "READ_WHOLE_BELOW", 0)
+    monkeypatch.setattr("upliftstudy.tables.formats.parquet.READ_WHOLE_BELOW", 0)
     size = 200_000 if form == "csv" else 100
     data = frame = pl.select(a=pl.int_range(size)).with_columns(b=pl.format("row {}", "a"))
     if form == "pandas":

@@ -105,7 +105,7 @@ def test_labels_that_look_like_numbers_stay_as_typed(cli):
 
 
 def test_large_parquet_files_are_read_by_column(tmp_path, monkeypatch):
-    monkeypatch.setattr("upliftstudy.tables.reading.READ_WHOLE_BELOW", 0)
+    monkeypatch.setattr("upliftstudy.tables.formats.parquet.READ_WHOLE_BELOW", 0)
     TABLE.write_parquet(tmp_path / "[t].parquet")
     assert figures(tmp_path / "[t].parquet") == approx(figures(TABLE))
 

@@ -1,6 +1,8 @@
 """UpliftBench's own result files, which need no mapping."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,10 +23,18 @@ _METRICS = {
 DIRECTIONS: dict[str, Direction] = {name: "higher" if name.endswith("_at_k") else "lower" for name in _METRICS.values()}
 
 
-def without_digests(paths: Sequence[Path]) -> list[Path]:
+def without_digests(paths: Sequence[Path], folder: Path) -> list[Path]:
     """Beside its DATASET__MODEL files the layout keeps summaries and merged copies, which would count rows twice."""
-    cells = [path for path in paths if "__summary" not in path.name and not path.name.startswith("master_")]
-    return cells if any(path.match("*__*.parquet") for path in cells) else list(paths)
+    digests = {path for path in paths if re.search(r"__summary|^master_(?!.*__)", path.name)}
+    first = next((path for path in paths if path not in digests and path.match("*__*.parquet")), None)
+    with suppress(OSError, pl.exceptions.PolarsError):  # Opening the file gives the message.
+        if (
+            digests
+            and first
+            and {"model", *_ROLES.values()} <= set(pl.scan_parquet(folder / first, glob=False).collect_schema())
+        ):
+            return [path for path in paths if path not in digests]
+    return list(paths)
 
 
 def is_upliftbench(table: Table) -> bool:

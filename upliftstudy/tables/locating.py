@@ -6,14 +6,16 @@ from pathlib import Path
 
 from upliftstudy.errors import InputError
 from upliftstudy.files import COMPRESSED
+from upliftstudy.tables.formats.parquet import partitioned_parts, refuse_loose, refuse_old_versions
 from upliftstudy.tables.layouts import without_digests
 from upliftstudy.tables.published import PREFIX, published_names
-from upliftstudy.tables.reading import PARQUET, SUFFIXES, WORKBOOKS, extension, parquet_parts
+from upliftstudy.tables.reading import PACKINGS, PARQUET, SUFFIXES, WORKBOOKS, extension
 
 MAX_FILES = 20_000
-_PACKED = {kind + packing for kind in (".csv", ".tsv", ".jsonl") for packing in COMPRESSED}
+_PACKED = {kind + packing for kind in (".csv", ".tsv", ".jsonl") for packing in (*COMPRESSED, ".zip")}
+_PARQUET = {*PARQUET, *(f".parquet{packing}" for packing in PACKINGS)}
 # A folder stands for the first of these kinds that it holds, since logs and settings often lie beside results.
-_KINDS = ({*PARQUET, *WORKBOOKS, ".csv", ".tsv"}, {*SUFFIXES, *_PACKED} - {".json"}, {".json"})
+_KINDS = ({*_PARQUET, *WORKBOOKS, ".csv", ".tsv"}, {*SUFFIXES, *_PACKED} - {".json"}, {".json"})
 
 
 def matching_files(pattern: str, folder: Path) -> list[str]:
@@ -25,7 +27,8 @@ def matching_files(pattern: str, folder: Path) -> list[str]:
         return [pattern]
     if path.is_dir():
         found = next(filter(None, (_inside(pattern, folder, kind) for kind in _KINDS)), [])
-        if not found and parquet_parts(path):
+        if partitioned_parts(path):
+            refuse_loose(Path(pattern), [file for file in found if not file.name.startswith("_")])
             return [pattern]
     elif path.exists():
         return [pattern]
@@ -35,7 +38,8 @@ def matching_files(pattern: str, folder: Path) -> list[str]:
         found = [file for file in found if _is_table(folder / file)]
         holders = {parent for file in found for parent in file.parents}
         found = [file for file in found if file not in holders]
-    return [file.as_posix() for file in without_digests(sorted(found))]
+    refuse_old_versions(folder / file for file in found if file.suffix.lower() in PARQUET)
+    return [file.as_posix() for file in without_digests(sorted(found), folder)]
 
 
 def _escaped(pattern: str, folder: Path) -> str:
@@ -69,7 +73,10 @@ def locate(patterns: Sequence[str], folder: Path) -> list[str]:
     for pattern in patterns:
         found = matching_files(pattern, folder)
         if not found and ((folder / pattern).is_dir() or glob.escape(pattern) != pattern):
-            raise InputError(f"{pattern} matches no table ({', '.join(SUFFIXES)}).")
+            raise InputError(
+                f"{pattern} matches no table ({', '.join(SUFFIXES)}). A document must be named, and files in "
+                "subfolders need a glob such as runs/**/*.csv."
+            )
         names += found or [pattern]  # Opening it gives the message, with the names of the files beside it.
         if len(names) > MAX_FILES:
             raise InputError(f"{len(names):,} files are past the limit of {MAX_FILES:,}. Merge them into fewer.")

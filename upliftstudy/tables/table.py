@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -57,6 +57,10 @@ class Table:
     """The columns that came as bare text, in which NA is how R writes a missing value."""
     unread: pl.Series | None = None
     """The rows that no claim reads. They need not hold numbers."""
+    headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each column's heading in each row of the header, where the file has rows of text."""
+    added: frozenset[str] = frozenset()
+    """The columns that tell where a row came from, and are not among the file's own."""
 
     @property
     def file_rows(self) -> int:
@@ -136,6 +140,10 @@ class Table:
             with suppress(InputError):  # A column that no claim could read is no part of the evidence.
                 digest.update(self.labels(column).to_frame().write_csv().encode())
         return digest.hexdigest()
+
+
+def of_frame(frame: pl.DataFrame, name: str) -> Table:
+    return Table(name, frame.columns, frame.height, frame.get_column, excerpt=frame.slice)
 
 
 def _advice(cell: str) -> str:

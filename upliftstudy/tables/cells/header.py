@@ -9,7 +9,6 @@ from statistics import mode
 from upliftstudy.errors import InputError
 
 ROWS_SEARCHED = 60
-SEVERAL_ROWS = 'has a header of several rows. Join them into one; in pandas, df.columns = df.columns.map("_".join).'
 # An estimate with its spread or interval counts too.
 _is_number = re.compile(
     r"[\s$*]*[-+−]?[\d.,]+([eE][-+]?\d+)?[\s$*]*((±|\+/?-|\\pm|[(\[])[\s$]*[-−]?[\d.].*)?"
@@ -53,5 +52,5 @@ def find_header(rows: Mapping[int, Sequence[str]], name: str) -> int:
     for upper, lower in pairwise(words):
         first = next(place for place, cell in enumerate(lower) if cell.strip())
         if first and upper[first].strip() and (upper[0] or len(words) > 2 or all(upper[first:])):
-            raise InputError(f"{name} {SEVERAL_ROWS}")
+            raise InputError(f'{name} has a header of several rows. Say how many, as in "header: 2" (--header 2).')
     return max([start, *takewhile(worded, later)], key=lambda at: filled[at] * (len(rows[at]) <= width))
