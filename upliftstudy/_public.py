@@ -14,6 +14,7 @@ from upliftstudy.api.checking import check
 from upliftstudy.api.examples import load_example
 from upliftstudy.api.holdouts import Comparison, Scores, compare, score
 from upliftstudy.api.leaderboard import Leaderboard, leaderboard
+from upliftstudy.api.packs import Diff, Pack, Verification, diff, pack, verify
 from upliftstudy.api.power import PowerResult, power
 from upliftstudy.api.registering import Receipt, register
 from upliftstudy.api.results import CheckResult, StatisticResult
@@ -61,9 +62,10 @@ def run(
 
 
 __all__ = [
-    "Allocation", "CheckResult", "Claim", "Comparison", "Data", "Expect", "InputError", "Interval", "Leaderboard",
-    "Planned", "PowerResult", "Receipt", "Reported", "Scores", "Spec", "StatisticResult", "__version__", "alignment",
-    "allocate", "best", "check", "compare", "concordance", "contrast", "correlation", "design_effect", "difference",
-    "kinds", "leaderboard", "load_example", "mean", "metrics", "model_difference", "paired_gap", "power", "rank",
-    "ratio", "register", "run", "score", "selector_gain", "selector_regret", "selector_value", "winner_agreement",
+    "Allocation", "CheckResult", "Claim", "Comparison", "Data", "Diff", "Expect", "InputError", "Interval",
+    "Leaderboard", "Pack", "Planned", "PowerResult", "Receipt", "Reported", "Scores", "Spec", "StatisticResult",
+    "Verification", "__version__", "alignment", "allocate", "best", "check", "compare", "concordance", "contrast",
+    "correlation", "design_effect", "diff", "difference", "kinds", "leaderboard", "load_example", "mean", "metrics",
+    "model_difference", "pack", "paired_gap", "power", "rank", "ratio", "register", "run", "score", "selector_gain",
+    "selector_regret", "selector_value", "verify", "winner_agreement",
 ]  # fmt: skip

@@ -169,3 +169,17 @@ def test_a_faulty_study_is_not_registered_and_not_quoted(cli):
     done = cli("register", write_spec(CLAIM, data={"path": "results.parquet"}))
     done.refuses("not a valid study")
     assert "SECRET" not in done.err
+
+
+def test_packs_show_what_became_of_the_experiment(cli, registered):
+    upliftstudy.run(".", models={"mine": Scaled(1)})
+    upliftstudy.pack("spec.yaml", "first.zip")
+    assert cli("verify", "first.zip", "--require-preregistered").status == 0
+    study(seed=1)
+    assert "edited after it wrote its table: seed was 0, is 1" in upliftstudy.pack("spec.yaml", "edited.zip").notes[0]
+    upliftstudy.run(".", models={"mine": Scaled(-1)})
+    upliftstudy.pack("spec.yaml", "second.zip")
+    assert cli("verify", "second.zip").status == 0
+    assert "seed was 0, is 1" in cli("verify", "second.zip", "--require-preregistered").err
+    (table,) = upliftstudy.diff("first.zip", "second.zip").tables
+    assert table["differences"] == ["seed was 0, is 1", "mine changed after its first results"]

@@ -26,7 +26,7 @@ from upliftstudy.progress import progress
 from upliftstudy.spec.each import drop_repeated_faults
 from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
 from upliftstudy.spec.locked import with_lock
-from upliftstudy.spec.meaning import meaning_of
+from upliftstudy.spec.meaning import Meaning, meaning_of
 from upliftstudy.spec.registration import Registration, lock_path, standing_of, withdrawals
 from upliftstudy.tables.inputs import table_inputs
 from upliftstudy.tables.locating import matching_files
@@ -131,6 +131,7 @@ def _spec_findings(done: CheckPlan, findings: list[Finding]) -> SpecFindings:
     experiment = Experiment() if done.data_replaced else experiment_of(document, done.entries)
     findings = [_off_plan(finding, experiment.deviations) for finding in findings]
     found = SpecFindings(*about, _provenance(done), findings, withdrawn, done.entries, steps, experiment=experiment)
+    found = replace(found, meanings={row.claim.id: _meaning(done, row) for row in document.rows})
     return with_first_results(found, document, lambda first: _findings(replace(plan(first), entries=[])))
 
 
@@ -156,10 +157,14 @@ def _finding(plan: CheckPlan, row: Declared, stress: bool) -> Finding:
         finding = replace(finding, notes=[*finding.notes, note])
     if not plan.entries:
         return finding
-    meaning = meaning_of(document, row)
+    return replace(finding, standing=standing_of(claim.id, _meaning(plan, row), plan.entries))
+
+
+def _meaning(plan: CheckPlan, row: Declared) -> Meaning:
+    meaning = meaning_of(plan.document, row)
     if plan.data_replaced and "data" in meaning:
         meaning["data"] = meaning["data"] | {"path": "passed in from Python"}
-    return replace(finding, standing=standing_of(claim.id, meaning, plan.entries))
+    return meaning
 
 
 def _estimated(plan: CheckPlan, stress: bool, row: Declared) -> Finding:

@@ -15,6 +15,7 @@ from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.random_effects import Pooled
 from upliftstudy.spec.claim import Claim
 from upliftstudy.spec.each import Choices
+from upliftstudy.spec.meaning import Meaning
 from upliftstudy.spec.registration import Registration, Standing, Withdrawal
 from upliftstudy.tables.steps import Step
 
@@ -98,6 +99,8 @@ class SpecFindings:
     first_results: dict[str, Finding | Unavailable] = field(default_factory=dict)
     """For each claim that was changed or withdrawn, its result as first registered."""
     experiment: Experiment = field(default_factory=Experiment)
+    meanings: dict[str, Meaning] = field(default_factory=dict)
+    """What each claim means, as a registration would record it."""
 
     @cached_property
     def shared_filters(self) -> dict[Step, int | None]:
@@ -115,6 +118,8 @@ class Findings:
     """Whether data were passed in from Python, in which case no command regenerates the result."""
     inputs: list[Path] = field(default_factory=list)
     """What was read, and so may not be written over."""
+    packed: bool = False
+    """Whether the report goes into a pack, and so says how to verify that."""
 
     @property
     def all(self) -> list[Finding]:

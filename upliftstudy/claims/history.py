@@ -1,7 +1,7 @@
 """Claims that were changed or withdrawn, evaluated again as they were first registered."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -13,10 +13,12 @@ from upliftstudy.inference.interval import Estimate
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.experiment import changes_between_registrations
 from upliftstudy.spec.loading import Document, load_spec
+from upliftstudy.spec.manifest import is_absolute
 from upliftstudy.spec.meaning import spec_of
-from upliftstudy.spec.registration import Registration
+from upliftstudy.spec.registration import Registration, origin_of
 from upliftstudy.spec.source import Source
-from upliftstudy.tables.locating import matching_files
+from upliftstudy.tables.locating import folders_climbed, matching_files
+from upliftstudy.tables.published import PREFIX
 
 Check = Callable[[Document], list[Finding]]
 Results = dict[str, Finding | Unavailable]
@@ -46,7 +48,7 @@ def _of_entry(entry: Registration, names: set[str], document: Document, check: C
     try:
         declared = spec_of({name: record.meaning for name, record in entry.claims.items()})
         section = Data.model_validate(declared.get("data", {}))
-        others = _files(section, document.folder) - _files(document.spec.data, document.folder)
+        others = _files(section, document) - _files(document.spec.data, document)
     except (ValueError, KeyError, TypeError, AttributeError):
         return dict.fromkeys(names, Unavailable(UNREADABLE))
     if not others:
@@ -58,16 +60,33 @@ def _of_entry(entry: Registration, names: set[str], document: Document, check: C
     return {name: _figures(one) if isinstance(one, Finding) else withheld for name, one in found.items()}
 
 
-def _files(section: Data, folder: Path) -> set[str]:
-    return {
-        os.path.normpath(name) for pattern in section.files for name in matching_files(pattern, folder) or [pattern]
-    }
+def data_as_first_registered(spec: SpecFindings) -> Iterator[Data]:
+    """The data section of each entry on whose tables a changed or withdrawn claim was evaluated again."""
+    firsts = [name for name, first in spec.first_results.items() if isinstance(first, Finding)]
+    numbers = {origin_of(name, spec.entries).entry for name in firsts if _is_on_data(name, spec)}
+    for entry in (spec.entries[number - 1] for number in sorted(numbers)):
+        yield Data.model_validate(spec_of({name: one.meaning for name, one in entry.claims.items()})["data"])
+
+
+def _is_on_data(claim: str, spec: SpecFindings) -> bool:
+    return "data" in next(entry for entry in spec.entries if claim in entry.claims).claims[claim].meaning
+
+
+def _files(section: Data, document: Document) -> set[str]:
+    """No folder is listed that lies beyond the reach of the spec's own paths."""
+    own = document.spec.data.files
+    reach = max(map(folders_climbed, own), default=0)
+    found = set()
+    for pattern in section.files:
+        near = pattern in own or not (is_absolute(pattern) or folders_climbed(pattern) > reach)
+        found |= {*(matching_files(pattern, document.folder) if near else [])} or {pattern}
+    return set(map(os.path.normpath, found))
 
 
 def _lies_within(name: str, folder: Path) -> bool:
     home, path = os.path.realpath(folder), folder / name
-    files = chain([path], path.rglob("*"))
-    return os.path.exists(path) and all(Path(os.path.realpath(file)).is_relative_to(home) for file in files)  # noqa: PTH110
+    inside = (Path(os.path.realpath(file)).is_relative_to(home) for file in chain([path], path.rglob("*")))
+    return not name.startswith(PREFIX) and all(inside) and os.path.exists(path)  # noqa: PTH110
 
 
 def _figures(first: Finding) -> Finding:

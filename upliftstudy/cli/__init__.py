@@ -20,7 +20,7 @@ BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 COMMANDS = {
     "check": "claims", "report": "claims", "score": "holdouts", "compare": "holdouts", "allocate": "allocation",
     "run": "studies", "init": "starting", "register": "claims", "power": "claims", "leaderboard": "leaderboard",
-    "datasets": "studies", "schema": "starting",
+    "pack": "packs", "verify": "packs", "diff": "packs", "datasets": "studies", "schema": "starting",
 }  # fmt: skip
 """Each command, and the module of this folder that defines it."""
 

@@ -33,7 +33,8 @@ RequirePreregistered = Annotated[
 MOST_FAULTS_SHOWN = 20
 
 
-def _finish(findings: Findings, registered: bool, preregistered: bool) -> None:
+def passes_gates(findings: Findings, registered: bool, preregistered: bool) -> bool:
+    """Whether the specs kept their registrations as far as was required. If not, it says how."""
     gates = {
         "Not as registered": [fault for spec in findings.specs if registered for fault in registration_faults(spec)],
         "Not as pre-registered": [
@@ -43,7 +44,11 @@ def _finish(findings: Findings, registered: bool, preregistered: bool) -> None:
     for opening, faults in gates.items():
         if faults:
             tell(f"{opening}: {'; '.join(faults[:MOST_FAULTS_SHOWN])}{'; ...' if faults[MOST_FAULTS_SHOWN:] else '.'}")
-    raise typer.Exit(0 if findings.passed and not any(gates.values()) else 1)
+    return not any(gates.values())
+
+
+def _finish(findings: Findings, registered: bool, preregistered: bool) -> None:
+    raise typer.Exit(0 if passes_gates(findings, registered, preregistered) and findings.passed else 1)
 
 
 def check(

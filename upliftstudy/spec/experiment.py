@@ -91,6 +91,11 @@ def study_changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     return changes(old, new)
 
 
+def edits_since_last_run(path: Path) -> list[str]:
+    study, manifest = read_study(path), read_manifest(path.parent)
+    return study_changes(manifest.runs[-1].study, study_meaning(study)) if study and manifest and manifest.runs else []
+
+
 def changes_between_runs(runs: Sequence[Run]) -> list[str]:
     if not runs:
         return []

@@ -2,7 +2,8 @@
 
 import glob
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import accumulate
+from pathlib import Path, PureWindowsPath
 
 from upliftstudy.errors import InputError
 from upliftstudy.files import COMPRESSED
@@ -40,6 +41,12 @@ def matching_files(pattern: str, folder: Path) -> list[str]:
         found = [file for file in found if file not in holders]
     refuse_old_versions(folder / file for file in found if file.suffix.lower() in PARQUET)
     return [file.as_posix() for file in without_digests(sorted(found), folder)]
+
+
+def folders_climbed(pattern: str) -> int:
+    """How far above its start a relative path or glob can reach. `**` may stand for no folder at all."""
+    steps = (1 if part == ".." else 0 if part in ("", ".", "**") else -1 for part in PureWindowsPath(pattern).parts)
+    return max(accumulate(steps, initial=0))
 
 
 def _escaped(pattern: str, folder: Path) -> str:

@@ -43,6 +43,8 @@ LEVELS: dict[Level, LevelWords] = {
         "consistent with the data",
     ),
 }
+VERIFY = "upliftstudy verify FILE.zip"
+"""A pack's bytes must not depend on its name."""
 _METHODS = {
     "guarded": "guarded interval, which holds the Student t and the studentized bootstrap interval and allows for "
     "heavy tails ({replicates:,} draws, seed {seed})",

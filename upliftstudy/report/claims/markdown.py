@@ -13,7 +13,8 @@ from upliftstudy.report.common.escaping import fenced, markdown, markdown_table
 
 def markdown_report(findings: Findings, plots: Sequence[ReportPlot] = ()) -> str:
     """`plots` are those whose files are written beside the text."""
-    blocks: list[str] = []
+    blocks = [f"This report is part of a pack. To check it against the pack's files, run `{claim_text.VERIFY}`."]
+    blocks = blocks if findings.packed else []
     for spec in findings.specs:
         blocks += filter(None, _spec(spec, plots))
     if command := claim_text.command(findings):

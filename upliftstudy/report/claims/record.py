@@ -77,6 +77,7 @@ def _spec_record(spec: SpecFindings) -> dict[str, Any]:
         "path": spec.path,
         "title": spec.title,
         "provenance": spec.provenance,
+        "data": next((meaning["data"] for meaning in spec.meanings.values() if "data" in meaning), None),
         "steps": [asdict(step) for step in spec.steps],
         "experiment": {"covered": spec.experiment.covered} | asdict(spec.experiment),
         "counts": {cohort: asdict(count) for cohort, count in cohort_counts([spec]).items()},
@@ -89,7 +90,9 @@ def _spec_record(spec: SpecFindings) -> dict[str, Any]:
 
 
 def _claim_record(spec: SpecFindings, finding: Finding) -> dict[str, Any]:
-    record = finding_record(finding)
+    # The data section is the same for every claim, so it stands once, with the spec.
+    meaning = {key: value for key, value in spec.meanings[finding.claim.id].items() if key != "data"}
+    record = finding_record(finding) | {"meaning": meaning}
     if spec.entries:
         record["details"] |= {"cohort": cohort_of(spec, finding)} | _first_record(spec, finding.claim.id)
     return record
