@@ -14,6 +14,7 @@ nav:
   - Reference:
       - specs.md
       - Units: units.md
+      - assumptions.md
       - comparisons.md
       - tables.md
       - metrics.md

@@ -41,7 +41,8 @@ def test_the_bounds_match_a_slow_loop(how, where, metric):
     forth, back, sign = (np.log, np.exp, -1) if metric == "sqrt_pehe" else (np.array, np.array, 1)
     gaps = (forth(own) - forth(other))[~lost]
     ends = []
-    for gap in (gaps.min() - np.ptp(gaps) / 4, gaps.max() + np.ptp(gaps) / 4):
+    margin = np.ptp(gaps) * max(1 / 4, 6 * lost.mean())
+    for gap in (gaps.min() - margin, gaps.max() + margin):
         filled = np.where(lost, back(forth(other) + gap), own)
         ends += stats.ttest_1samp(sign * (filled - other).mean(axis=1), 0).confidence_interval()
     found, vouched = (lead(lose(how, where), metric, assume=names) for names in ([], ["failures_at_random"]))

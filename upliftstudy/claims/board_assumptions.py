@@ -9,7 +9,7 @@ import polars as pl
 
 from upliftstudy.assumptions import CHECKED, Assessment, Assessments, Assumption, allowed_for, assess, doubted
 from upliftstudy.claims.assumptions import OF_TABLES, independence
-from upliftstudy.claims.lost_runs import MARGIN, MOST_FILLED, Loss, lost_counts
+from upliftstudy.claims.lost_runs import MOST_FILLED, Loss, lost_counts, margin_for
 from upliftstudy.claims.reader import RUN
 from upliftstudy.claims.scope import Scope
 from upliftstudy.errors import listing
@@ -91,7 +91,8 @@ def stand_ins(scope: Scope, metric: str, models: Sequence[str]) -> pl.DataFrame:
         levels = _medians_of_others(values)
         gaps = np.where(np.isfinite(values - levels), values - levels, np.nan)
         least, most = np.fmin.reduce(gaps, axis=1), np.fmax.reduce(gaps, axis=1)
-        margin = MARGIN * np.select([most > least, most != 0], [most - least, np.abs(most)], 1)
+        spans = np.select([most > least, most != 0], [most - least, np.abs(most)], 1)
+        margin = spans * list(map(margin_for, np.bincount(model, minlength=len(models)), np.isfinite(gaps).sum(axis=1)))
         low, high = levels[model, run] + (least - margin)[model], levels[model, run] + (most + margin)[model]
         # Where nothing that was seen shows how far a run could lie, it could lie anywhere.
         low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)

@@ -16,8 +16,7 @@ from upliftstudy.claims.scope import Part, Scope
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.spec.metrics import direction_of
 
-MARGIN = 0.25
-"""How far beyond the values seen a lost run is counted, as a share of their span."""
+LEAST_MARGIN, MARGIN_PER_SHARE_LOST = 0.25, 6
 MOST_GROUPS = 4
 """Each doubles the number of intervals to make."""
 MOST_FILLED = 5_000_000
@@ -94,13 +93,22 @@ def fills(losses: Sequence[Loss]) -> list[dict[Part, pl.DataFrame]]:
     return found
 
 
+def margin_for(lost: int, seen: int) -> float:
+    """How far beyond the values seen a lost run is counted, as a share of their span.
+
+    The more is lost, the less of a bad tail is seen. If a share p is cut from an exponential tail, its mean lies
+    1 / ln(1/p) spans beyond the rest: 0.62 for a fifth. A short sample understates its span, so this is about twice that.
+    """
+    return max(LEAST_MARGIN, MARGIN_PER_SHARE_LOST * lost / max(lost + seen, 1))
+
+
 def _stand_ins(loss: Loss, group: list[str]) -> pl.DataFrame:
     """A `low` and a `high` value for each run that the group's models lack.
 
     Runs differ far more than models do within one, so a value is measured from its run's `level`, the median of the
     models that it is compared with. With d = value − level over the runs seen,
 
-        low = level + min(d) − MARGIN · span(d)        high = level + max(d) + MARGIN · span(d)
+        low = level + min(d) − margin · span(d)        high = level + max(d) + margin · span(d)
 
     An error is positive and grows by factors, so there all this is done on logarithms.
     """
@@ -115,7 +123,8 @@ def _stand_ins(loss: Loss, group: list[str]) -> pl.DataFrame:
     if (gaps := paired.filter(paired.is_finite()).to_numpy()).size == 0:
         raise InputError("no run that was seen shows how far they could lie")
     # Values that all agree say nothing of how far another could fall.
-    margin = MARGIN * (gaps.max() - gaps.min() or abs(gaps.max()) or 1)
+    span = gaps.max() - gaps.min() or abs(gaps.max()) or 1
+    margin = span * margin_for(sum(loss.counts.get(name, 0) for name in group), len(gaps))
     lacking = pl.DataFrame({"model": [name for name in group if name in loss.counts]}, {"model": rows["model"].dtype})
     settled = rows.filter(value.is_not_null() | pl.col("skipped"))
     lost = levels.join(lacking, how="cross").join(settled, on=[*RUN, "model"], how="anti").sort(*RUN, "model")
