@@ -7,8 +7,7 @@ import polars as pl
 
 from upliftstudy.api.results import Printout
 from upliftstudy.claims.engine import load
-from upliftstudy.claims.power import Assumption, Power, power_of
-from upliftstudy.errors import InputError
+from upliftstudy.claims.power import Power, power_of
 from upliftstudy.report.claims.power import power_lines, power_record
 from upliftstudy.report.common.text import plain_text
 from upliftstudy.spec.base import Names, Number, Strict, Whole, as_list
@@ -78,8 +77,9 @@ def power(
 ) -> PowerResult:
     """The chance that each claim of a spec passes, and the units that it needs.
 
-    It is judged from `pilot`, a frame or a path, which is by default the spec's own table; or else from an assumed
-    `mean` and `sd` of a unit's value. `units` are the sizes to show, and `claims` the ids to keep.
+    It is judged from `pilot`, a frame or a path, which is by default the spec's own table. `mean` assumes the
+    effect, and keeps the pilot's noise. With `sd` too, the spread of a unit's value, no pilot is needed. `units` are
+    the sizes to show, and `claims` the ids to keep.
 
     >>> gap = upliftstudy.paired_gap(ihdp, metric="auuc", baseline="qini", reference="sqrt_pehe", unit="instance",
     ...                              interval={"method": "t"}, expect={"above": 0})
@@ -87,7 +87,5 @@ def power(
     (20, 34)
     """
     asked = validated(_Request, Source("power", {"mean": mean, "sd": sd, "units": as_list(units), "claims": claims}))
-    if (mean is None) != (sd is None) or (pilot is not None and mean is not None):
-        raise InputError('give either a pilot, or both "mean" and "sd".')
-    assumed = None if asked.mean is None or asked.sd is None else Assumption(asked.mean, asked.sd)
-    return PowerResult(power_of(with_lock(load(spec, pilot))[0], pilot, assumed, asked.units, asked.claims))
+    document = with_lock(load(spec, pilot))[0]
+    return PowerResult(power_of(document, pilot, asked.mean, asked.sd, asked.units, asked.claims))

@@ -8,14 +8,14 @@ from upliftstudy.claims.auditing import estimated, reads_truth, settings_of
 from upliftstudy.claims.engine import plan
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Estimated
-from upliftstudy.claims.power_curves import STUDIES, Chance, assumed_units, by_formula, by_simulation
-from upliftstudy.claims.power_curves import Assumption as Assumption
+from upliftstudy.claims.power_curves import STUDIES, Assumption, Chance, assumed_units, by_formula, by_simulation
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor
 from upliftstudy.inference.interval import MIN_UNITS, Settings
 from upliftstudy.inference.location import RANGE_METHODS, SPLIT_METHODS
 from upliftstudy.inference.power import bracketing, units_needed
+from upliftstudy.inference.skew import event_behind
 from upliftstudy.metrics.catalog import CurveMetric, find_column
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.progress import progress
@@ -28,7 +28,9 @@ DEFAULT_SIZES = (5, 10, 20, 50, 100)
 MOST_SIMULATED_UNITS = 2000
 MOST_UNITS = 1_000_000_000
 COVERS_NOTE = "Unless the truth is exactly the value to cover, the chance falls again with enough units."
-PILOT_NOTE = "The pilot's estimate is taken as the truth. If it was lucky, so are these figures."
+PILOT_NOTE = (
+    "The pilot's estimate is taken as the truth. If it was lucky, so are these figures. To assume another, give --mean."
+)
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,17 @@ class Power:
 
 
 def power_of(
-    document: Document, pilot: TableLike | None, assumed: Assumption | None, sizes: Sequence[int], only: Sequence[str]
+    document: Document,
+    pilot: TableLike | None,
+    mean: float | None,
+    sd: float | None,
+    sizes: Sequence[int],
+    only: Sequence[str],
 ) -> list[Power]:
+    """A pilot gives the noise, unless `sd` does, and the effect, unless `mean` does."""
+    if sd is not None and (mean is None or pilot is not None):
+        raise InputError("a spread (--sd) takes the place of a pilot, and needs an assumed mean (--mean).")
+    assumed = None if mean is None or sd is None else Assumption(mean, sd)
     rows = [row for row in document.rows if not row.claim.statistic.exact]
     known = [row.claim.id for row in rows]
     document.source.refuse_faults()
@@ -56,7 +67,7 @@ def power_of(
     rows = [row for row in rows if not only or row.claim.id in only]
     if not rows:
         raise InputError(f"{document.source.name} has only identities, which need no units.")
-    if assumed and not (0 < assumed.sd < LARGEST_VALUE and abs(assumed.mean) < LARGEST_VALUE):
+    if not (abs(mean or 0) < LARGEST_VALUE and (sd is None or 0 < sd < LARGEST_VALUE)):
         raise InputError("the assumed mean must be a finite number, and the spread (--sd) a positive one.")
     if any(not MIN_UNITS <= size <= MOST_UNITS for size in sizes):
         raise InputError(f"a number of units must be from {MIN_UNITS} to {MOST_UNITS:,}.")
@@ -69,7 +80,7 @@ def power_of(
             if row.design is PUBLISHED:
                 results.append(replace(blank, notes=["Published summaries have no units that could be added to."]))
             elif data:
-                results.append(_from_pilot(blank, row, data.evaluate(row, stressed=False), sizes))
+                results.append(_from_pilot(blank, row, data.as_pilot(row), mean, sizes))
             elif assumed:
                 truth = reads_truth(row.claim.statistic, document.spec.metrics)
                 settings = replace(settings, test_share=row.claim.interval.test_share or 0, against_truth=truth)
@@ -78,13 +89,20 @@ def power_of(
     return results
 
 
+def _obstacle(row: Declared) -> str:
+    """Why no mean can be assumed for this claim, if none can."""
+    statistic = estimated(row.claim.statistic)
+    if row.design.pools_units and _grows(statistic):
+        return "This metric grows with the rows, so no mean describes it. Assume one for uplift_at_P or rate_qini."
+    return "" if statistic.one_sample() else f"A mean and a spread do not describe a {statistic.kind}."
+
+
 def _from_assumption(
     blank: Power, row: Declared, settings: Settings, assumed: Assumption, sizes: Sequence[int]
 ) -> Power:
     statistic = estimated(row.claim.statistic)
     obstacles = {
-        "This metric grows with the rows, so no mean describes it.": row.design.pools_units and _grows(statistic),
-        f"A mean and a spread do not describe a {statistic.kind}.": not statistic.one_sample(),
+        _obstacle(row): bool(_obstacle(row)),
         'Without a pilot, give "interval.range".': settings.method in RANGE_METHODS and not settings.range,
         'Without a pilot, give "interval.test_share".': settings.method in SPLIT_METHODS and not settings.test_share,
     }
@@ -94,26 +112,32 @@ def _from_assumption(
     return _searched(result, row, settings, _dependent(assumed, statistic, settings), None, sizes, DEFAULT_SIZES)
 
 
-def _from_pilot(blank: Power, row: Declared, found: Finding, sizes: Sequence[int]) -> Power:
+def _from_pilot(blank: Power, row: Declared, found: Finding, mean: float | None, sizes: Sequence[int]) -> Power:
     if doubts := found.assumptions.doubts:
         notes = [
             f"No number of units gives a verdict while {name} is doubted. {doubts[name].message}" for name in doubts
         ]
         return replace(blank, basis="no usable pilot", notes=notes)
-    count, assumed = found.n_units or 0, _implied(row, found)
+    count, assumed = found.details.get("pilot_units", found.n_units or 0), _implied(row, found)
     if assumed is None or found.settings is None:
         note = "The pilot has too few units, or no variation. Assume --mean and --sd instead."
         return replace(blank, basis="no usable pilot", notes=[note])
     shares = (0.25, 0.5, 1, 2, 4) if row.design.pools_units else ()
     usual = [size for share in shares if (size := round(count * share)) >= MIN_UNITS] or DEFAULT_SIZES
-    basis = f"a pilot of {count:,} units with estimate {assumed.mean:.3g}"
-    notes = [PILOT_NOTE]
+    basis, notes, units = f"a pilot of {count:,} units with estimate {assumed.mean:.3g}", [PILOT_NOTE], found.units
+    if mean is not None:
+        if note := _obstacle(row):
+            return replace(blank, notes=[note])
+        basis = f"an assumed mean of {mean:g} and the noise of a pilot of {count:,} units"
+        assumed, notes, units = replace(assumed, mean=mean), [], None
+    if planned := found.details.get("planned_shares"):
+        basis += f", with {1 - planned[0]:.0%} treated as planned"
     if "failures_at_random" in found.assumptions.having("allowed_for"):
         notes.append("The study is taken to lose no runs, though the pilot did.")
     if found.settings.test_share and found.details.get("n_rivals", 1) > 1:
         notes.append("Only the nearest rival is considered. Other close ones lower the chance.")
     result = replace(blank, method=found.settings.method, basis=basis, notes=notes)
-    return _searched(result, row, found.settings, assumed, found.units, sizes, usual)
+    return _searched(result, row, found.settings, assumed, units, sizes, usual)
 
 
 def _implied(row: Declared, found: Finding) -> Assumption | None:
@@ -132,7 +156,11 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
     # Only the arm that faces the bound decides. That of a median is a gap between two units, and may be nothing.
     facing = arms[0] if claim.expect.above is not None else arms[1] if claim.expect.below is not None else max(arms)
     half = max(arms) if claim.summary == "median" else facing
-    return replace(assumed, sd=half / settings.quantile(count - 1) / stretch * count**0.5) if half > 0 else None
+    critical = settings.quantile(count - 1)
+    if row.design.pools_units and half > min(arms) > 0:
+        # What a holdout's interval adds on one side for skew shrinks faster than the rest.
+        half, assumed = min(arms), replace(assumed, event=count * event_behind(half, min(arms), critical))
+    return replace(assumed, sd=half / critical / stretch * count**0.5) if half > 0 else None
 
 
 def _dependent(assumed: Assumption, statistic: Estimated, settings: Settings) -> Assumption:

@@ -18,6 +18,7 @@ from upliftstudy.inference.dependence import stretch_factor
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS
 from upliftstudy.inference.power import normal_theory_power
+from upliftstudy.inference.skew import score_margin
 from upliftstudy.spec.claim import Claim, Expect
 
 STUDIES = 1000
@@ -38,13 +39,17 @@ class Assumption:
     """The correlation between units."""
     paper: bool = False
     """Whether the interval allows for it by the paper's formula."""
+    event: float = 0.0
+    """On a skewed holdout, how far one event moves the sum of the units' values."""
 
 
 def by_formula(expect: Expect, settings: Settings, assumed: Assumption) -> Chance:
     def chance(count: int) -> float:
         growth = count / (assumed.at_units or count)
         error = growth * assumed.sd / count**0.5
-        half = settings.quantile(count - 1) * error * stretch_factor(assumed.rho, count, assumed.paper)
+        critical = settings.quantile(count - 1)
+        half = critical * error * stretch_factor(assumed.rho, count, assumed.paper)
+        half = float(score_margin(half, growth * assumed.event / count, critical))
         true_error = error * stretch_factor(assumed.rho, count)
         return normal_theory_power(growth * assumed.mean, true_error, half, count - 1, expect.region, expect.max_width)
 

@@ -9,7 +9,7 @@ from upliftstudy.api import registering
 from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
 from upliftstudy.claims.engine import evaluate, load, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
-from upliftstudy.claims.power import Assumption, power_of
+from upliftstudy.claims.power import power_of
 from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.errors import InputError, counted
 from upliftstudy.report.claims.bundle import BUNDLE, FORMATS, write_bundle
@@ -113,19 +113,16 @@ def register(
 def power(
     spec: OneSpec,
     pilot: Annotated[str | None, typer.Option(metavar="TABLE", help="Pilot data. By default, the spec's own.")] = None,
-    mean: Annotated[float | None, typer.Option(help="Instead of a pilot: the assumed mean of a unit's value.")] = None,
-    sd: Annotated[float | None, typer.Option(help="With --mean: the standard deviation between units.")] = None,
+    mean: Annotated[float | None, typer.Option(help="The assumed effect, in place of the pilot's.")] = None,
+    sd: Annotated[float | None, typer.Option(help="With --mean and no pilot: the spread between units.")] = None,
     units: Annotated[list[int] | None, typer.Option(metavar="N", help="A number of units to show. Repeats.")] = None,
     claim: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this claim. Repeats.")] = None,
     format: Literal["text", "json"] = "text",
 ) -> None:
     """The chance that each claim passes, and the units that it needs."""
-    if (mean is None) != (sd is None) or (pilot and mean is not None):
-        raise InputError("give either --pilot TABLE, or both --mean and --sd.")
     document, _ = with_lock(load(spec))
     document.source.refuse_faults()
-    assumed = None if mean is None or sd is None else Assumption(mean, sd)
-    if not (assumed or pilot or table_exists(document)):
+    if sd is None and not (pilot or table_exists(document)):
         raise InputError(f"the table of {spec} does not exist yet. Give --pilot TABLE, or both --mean and --sd.")
-    results = power_of(document, pilot, assumed, units or [], claim or [])
+    results = power_of(document, pilot, mean, sd, units or [], claim or [])
     emit(json_text(power_record(results)) if format == "json" else power_lines(results))

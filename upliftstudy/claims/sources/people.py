@@ -20,6 +20,7 @@ from upliftstudy.metrics.adjustment import Adjustment
 from upliftstudy.metrics.sample import Flags
 from upliftstudy.predictions.assumptions import assess_holdout
 from upliftstudy.predictions.fitting import with_nuisances
+from upliftstudy.predictions.pilots import at_own_shares, at_shares, planned_shares
 from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.predictions.reading import read_predictions
 from upliftstudy.spec.allocation import Allocating
@@ -123,7 +124,15 @@ class OnPeople(UnitSource):
         note = "Stress tests drop instances and models of result tables, so none apply to a holdout."
         return replace(finding, notes=[*finding.notes, note]) if stressed else finding
 
-    def finding_on(self, holdout: Predictions, row: Declared) -> Finding:
+    def as_pilot(self, row: Declared) -> Finding:
+        """A pilot is no early look, and its arms need not have the shares that the spec plans."""
+        pilot, row = self.holdout_of(row), replace(row, claim=row.claim.model_copy(update={"planned": None}))
+        if (shares := planned_shares(pilot)) is None:
+            return self.finding_on(pilot, row)
+        found = self.finding_on(at_shares(pilot, shares), row, assessed=at_own_shares(pilot))
+        return replace(found, details=found.details | {"pilot_units": pilot.units, "planned_shares": shares.tolist()})
+
+    def finding_on(self, holdout: Predictions, row: Declared, assessed: Predictions | None = None) -> Finding:
         claim, settings = row.claim, settings_of(row, self.document.spec.seed)
         found = self.measure(row, holdout, settings)
         finding = Finding(
@@ -143,7 +152,8 @@ class OnPeople(UnitSource):
             evidence=weigh(finding.estimate, claim.expect) if claim.expect else None,
             notes=[*expectation_notes(finding.estimate, claim.expect), *finding.notes],
         )
-        return finding.under(assess_holdout(holdout, claim.assume, adjustment=self.adjustment(row, holdout)))
+        adjustment = self.adjustment(row, holdout)
+        return finding.under(assess_holdout(assessed or holdout, claim.assume, adjustment=adjustment))
 
 
 def _chance_notes(chance: float | None, expect: Expect | None) -> Iterator[str]:

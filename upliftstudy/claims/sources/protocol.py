@@ -39,3 +39,7 @@ class UnitSource(Protocol):
 
     def evaluate(self, row: Declared, stressed: bool) -> Finding:
         """The finding of a claim that was prepared without a fault."""
+
+    def as_pilot(self, row: Declared) -> Finding:
+        """The same, where the data stand in for a study that is being planned."""
+        return self.evaluate(row, stressed=False)
