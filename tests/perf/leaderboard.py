@@ -1,4 +1,4 @@
-"""`leaderboard` beside autorank, and `each` beside one claim. Run with `python -m tests.perf.leaderboard`.
+"""`leaderboard` beside autorank. Run with `python -m tests.perf.leaderboard`.
 
 It needs `pip install autorank`. On such data autorank runs Friedman's test and Nemenyi's, which need only the mean
 ranks. The leaderboard tests every pair on its own instances, so the same job is also timed in SciPy.
