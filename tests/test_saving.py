@@ -12,7 +12,7 @@ import pytest
 
 import upliftstudy
 from tests.bench.test_running import write_study
-from tests.helpers import posix_only, results, spec, write_spec
+from tests.helpers import posix_only, results, spec, trial, write_spec
 from tests.processes import on_a_full_disk
 from upliftstudy import InputError
 
@@ -164,3 +164,14 @@ def test_a_study_replaces_only_what_a_study_wrote(cli):
     cli("run", ".").refuses("manifest.json was not written by a study")
     for export in ("study.yaml", "manifest.json", data):
         cli("run", ".", "--export-folds", export).refuses(str(export))
+
+
+@pytest.mark.parametrize("target", ["people/part-0.parquet", "people/more.parquet"])
+def test_assignments_are_never_written_into_the_folder_of_people(cli, target):
+    trial(200).write_csv("trial.csv")
+    Path("people").mkdir()
+    trial(20).with_row_index("id").write_parquet("people/part-0.parquet")
+    before = Path("people/part-0.parquet").read_bytes()
+    holdout = ["trial.csv", "--treatment", "t", "--outcome", "y", "--score", "good", "--cost", 1, "--budget", 0.3]
+    cli("allocate", *holdout, "--apply", "people", "--id", "id", "--assignments", target).refuses("lies inside")
+    assert [path.read_bytes() for path in Path("people").iterdir()] == [before]

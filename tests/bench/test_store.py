@@ -1,15 +1,21 @@
 """A damaged cache costs fits, and never changes a number."""
 
+import json
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import upliftstudy
 from tests.bench.models import Linear, fits
 from tests.bench.test_running import ONCE, write_study
+from tests.helpers import ROOT
 from upliftstudy import InputError
 from upliftstudy.bench.cells import Cell, CellResult
 from upliftstudy.bench.estimators import ESTIMATORS
@@ -57,6 +63,32 @@ def test_a_cache_without_checksums_opens_and_its_cells_are_fitted_again(tmp_path
     assert survivors(tmp_path) == 0
     filled(tmp_path)
     assert survivors(tmp_path) == 12
+
+
+@pytest.mark.parametrize("release", ["1.0", "1.1"])
+def test_a_released_cache_opens_and_only_cells_without_checksums_are_fitted_again(cli, monkeypatch, release):
+    shutil.copytree(ROOT / "tests/fixtures/cache_1.1", ".", dirs_exist_ok=True)
+    stored = pl.read_parquet("results.parquet").select("model", "fold", "qini", "rate_qini_dr")
+    # A cell's key holds the versions of the libraries that fitted it.
+    monkeypatch.setattr(
+        "upliftstudy.bench.cells.installed_version", json.loads(Path("manifest.json").read_text())["versions"].get
+    )
+    if release == "1.0":  # It wrote the same tables, but for this one.
+        with closing(sqlite3.connect("cache/cells.sqlite")) as connection:
+            connection.executescript("DROP TABLE checksums")
+    fitted = []
+
+    def fit(tasks, budget, jobs):
+        fitted.extend(cell.model for task in tasks for cell in task.cells)
+        yield from ((cell, CellResult("error", message="not fitted")) for task in tasks for cell in task.cells)
+
+    monkeypatch.setattr("upliftstudy.bench.running.run_locally", fit)
+    done = cli("run", "study.yaml")
+    if release == "1.0":
+        assert fitted.count("two_model") == fitted.count("solo_model") == 2 and "fitted again" in done.err
+    else:
+        assert not fitted and not done.err
+        assert_frame_equal(pl.read_parquet("results.parquet").select(stored.columns), stored)
 
 
 @pytest.mark.parametrize(
