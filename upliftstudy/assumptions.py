@@ -135,7 +135,11 @@ def assess(
 
 def vouchable(names: Iterable[str] | str | None) -> list[AssumptionName]:
     """The names that a user gave to `assume`, sorted and once each, or a refusal."""
-    given = [names] if isinstance(names, str) else sorted(set(map(str, names or ())))
+    given = (
+        sorted(set(map(str, names)))
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else [str(names)] * bool(names)
+    )
     known = [name for name in MEANINGS if name not in CANNOT_BE_VOUCHED]
     for name in given:
         if name not in MEANINGS:

@@ -141,6 +141,8 @@ def test_segments_of_a_holdout(cli):
         ({"metric": []}, '"metric" has no choices'),
         ({"metric": ["qini", "qini"]}, '"qini" twice'),
         ({"metric": ["qini"], "statistic.metric": ["auuc"]}, "varied twice"),
+        ({"about": ["sample", "population"]}, '"about" cannot vary'),
+        ({"by": "metric", "metric": ["qini"]}, "both a field and the column"),
         ({"id": ["x"]}, '"id" cannot vary'),
         ({"interval.method": ["t", "corrected_t"]}, "corrected_t"),
         (["metric"], "expected fields"),
@@ -158,6 +160,23 @@ def test_bad_input_is_refused_by_name_and_once(cli, each, says):
 def test_python_refuses_alike():
     with pytest.raises(InputError, match='a field "baseline"'):
         by_family(families(1, 2), each={"baseline": ["b"]})
+
+
+def test_python_may_leave_out_a_varied_field():
+    found = upliftstudy.mean(results(), metric="qini", each={"model": ["a", "b"], "unit": ["instance"]})
+    assert found.combinations()["model"].to_list() == ["a", "b"]
+
+
+def test_power_has_a_row_for_each_combination(cli):
+    table, shared = families(0.5, 2), {"statistic": MEAN, "interval": T}
+    name = write_spec(
+        claim(each={"by": "family"}, **shared), claim(id="f1", where={"family": "f1"}, **shared), table=table
+    )
+    weak, strong, plain = cli("power", name, "--format", "json").json["claims"]
+    assert (weak["id"], strong["id"], strong["power"]) == ("gap (f0)", "gap (f1)", plain["power"])
+    assert weak["n_for_80"] > strong["n_for_80"] and "every combination" in weak["notes"][-1]
+    assumed = cli("power", name, "--claim", "gap", "--mean", "1", "--sd", "2", "--format", "json").json["claims"]
+    assert [row["id"] for row in assumed] == ["gap"]
 
 
 def registered(cli, **fields):

@@ -28,6 +28,7 @@ DEFAULT_SIZES = (5, 10, 20, 50, 100)
 MOST_SIMULATED_UNITS = 2000
 MOST_UNITS = 1_000_000_000
 COVERS_NOTE = "Unless the truth is exactly the value to cover, the chance falls again with enough units."
+EACH_NOTE = "Its claim passes only if every combination does, so that chance is at most the least of theirs."
 PILOT_NOTE = (
     "The pilot's estimate is taken as the truth. If it was lucky, so are these figures. To assume another, give --mean."
 )
@@ -71,7 +72,9 @@ def power_of(
         raise InputError("the assumed mean must be a finite number, and the spread (--sd) a positive one.")
     if any(not MIN_UNITS <= size <= MOST_UNITS for size in sizes):
         raise InputError(f"a number of units must be from {MIN_UNITS} to {MOST_UNITS:,}.")
-    data = None if assumed else plan(replace(document, rows=rows), pilot).data
+    planned = None if assumed else plan(replace(document, rows=rows), pilot)
+    data, declared = planned and planned.data, planned.document.rows if planned else rows
+    rows = [one for row in declared for one in row.plain_rows]
     results = []
     with progress("Simulating", len(rows)) as advance:
         for row in rows:
@@ -86,7 +89,8 @@ def power_of(
                 settings = replace(settings, test_share=row.claim.interval.test_share or 0, against_truth=truth)
                 results.append(_from_assumption(blank, row, settings, assumed, sizes))
             advance(1)
-    return results
+    notes = [[EACH_NOTE] if row.combinations else [] for row in declared for _ in row.plain_rows]
+    return [replace(result, notes=[*result.notes, *added]) for result, added in zip(results, notes, strict=True)]
 
 
 def _obstacle(row: Declared) -> str:

@@ -17,7 +17,7 @@ from upliftstudy.spec.statistic import KINDS, Statistic
 from upliftstudy.spec.where import Where, conditions, describe
 
 BY = "by"
-_FIXED = ("id", "vary", "each", "group")
+_FIXED = ("id", "vary", "each", "group", "about")
 _MERGED = ("where", "interval")
 """A choice for one of these replaces the keys that it names, and keeps the claim's others."""
 _OF_A_COMBINATION = re.compile(r'^(claim ".*?) \(.*?\)": ', re.DOTALL)
@@ -101,6 +101,8 @@ class Grid:
         paths = {field: _path(field, values, each, claim_fields) for field in each if field != BY}
         if twice := [".".join(path) for path, count in Counter(paths.values()).items() if count > 1]:
             raise InputError(f"{listing(twice)} is varied twice")
+        if both := [column for column in each.get(BY, ()) if column in paths]:
+            raise InputError(f'{listing(both)} is both a field and the column of "by". Rename that with "derive"')
         return cls(values, each, paths)
 
     def __len__(self) -> int:

@@ -88,7 +88,9 @@ def with_options(function: Callable[Arguments, Result]) -> Callable[Arguments, R
             )
         for about in own:
             if about.kind is about.KEYWORD_ONLY and about.default is about.empty and about.name not in keywords:
-                raise InputError(f'{function.__name__}(): "{about.name}" is required.')
+                if not (isinstance(each := keywords.get("each"), Mapping) and about.name in each):
+                    raise InputError(f'{function.__name__}(): "{about.name}" is required.')
+                keywords[about.name] = None  # Each combination gives it.
         return function(*arguments, **keywords)
 
     description, prompt, example = inspect.cleandoc(function.__doc__ or "").partition(">>>")
