@@ -20,7 +20,7 @@ from upliftstudy.api.registering import Receipt, register
 from upliftstudy.api.results import CheckResult, StatisticResult
 from upliftstudy.api.statistics.agreement import alignment, concordance, paired_gap, winner_agreement
 from upliftstudy.api.statistics.composites import contrast, correlation, design_effect, difference, ratio
-from upliftstudy.api.statistics.models import best, mean, model_difference, rank
+from upliftstudy.api.statistics.models import best, mean, model_difference, rank, wins
 from upliftstudy.api.statistics.selectors import selector_gain, selector_regret, selector_value
 from upliftstudy.errors import InputError
 from upliftstudy.extras import require_extra
@@ -67,5 +67,5 @@ __all__ = [
     "Verification", "__version__", "alignment", "allocate", "best", "check", "compare", "concordance", "contrast",
     "correlation", "design_effect", "diff", "difference", "kinds", "leaderboard", "load_example", "mean", "metrics",
     "model_difference", "pack", "paired_gap", "power", "rank", "ratio", "register", "run", "score", "selector_gain",
-    "selector_regret", "selector_value", "verify", "winner_agreement",
+    "selector_regret", "selector_value", "verify", "winner_agreement", "wins",
 ]  # fmt: skip

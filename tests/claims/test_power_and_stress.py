@@ -167,10 +167,10 @@ def test_power_of_an_interval_that_uses_the_range(cli, monkeypatch):
 
 def test_power_on_splits_matches_a_simulation_and_levels_off(cli):
     name = write_spec(claim(MEAN, unit="split", interval={"test_share": 0.3}), data=LATER, version=2)
-    chances, found = power(cli, name, "--mean", 1.5, "--sd", 1)
+    chances, found = power(cli, name, "--mean", 2, "--sd", 1)
     random = np.random.default_rng(0)
-    values = 1.5 + random.standard_normal((20_000, 10)) + random.normal(0, math.sqrt(0.3 / 0.7), (20_000, 1))
-    half = scipy.stats.t.ppf(0.975, 9) * values.std(axis=1, ddof=1) * math.sqrt(1 / 10 + 0.3 / 0.7)
+    values = 2 + random.standard_normal((20_000, 10)) + random.normal(0, math.sqrt(0.6 / 0.7), (20_000, 1))
+    half = scipy.stats.t.ppf(0.975, 9) * values.std(axis=1, ddof=1) * math.sqrt(1 / 10 + 0.6 / 0.7)
     assert chances[10] == approx(np.mean(values.mean(axis=1) > half), abs=0.012)
     assert found["n_for_80"] is None
     assert "does not average out" in found["notes"][0]

@@ -20,19 +20,25 @@ def lead(table, **options):
     return upliftstudy.model_difference(table, metric="qini", model="a", baseline="b", **{"unit": "split"} | options)
 
 
-def nadeau_bengio(table, share):
+def resampled_t(table, r):
     values = (table.filter(model="a")["qini"] - table.filter(model="b")["qini"]).to_numpy()
-    error = values.std(ddof=1) * np.sqrt(1 / len(values) + share / (1 - share))
+    error = values.std(ddof=1) * np.sqrt(1 / len(values) + r)
     return approx(stats.t.interval(0.95, len(values) - 1, values.mean(), error))
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_folds_give_their_own_share_and_random_splits_need_one(version):
     found = lead(FOLDS.sample(fraction=1, shuffle=True, seed=0), version=version)
-    assert (found.method, found.n_units, found.details["test_share"]) == ("corrected_t", 15, 0.2)
-    assert (found.conf_low, found.conf_high) == nadeau_bengio(FOLDS, 0.2)
-    found = lead(SEEDS, version=version, interval={"test_share": 0.3})
-    assert (found.conf_low, found.conf_high) == nadeau_bengio(SEEDS, 0.3)
+    assert (found.method, found.n_units, found.details["test_share"]) == ("refit_t", 15, 0.2)
+    assert (found.conf_low, found.conf_high) == resampled_t(FOLDS, 2 * 0.2 / 0.8)
+    found = lead(SEEDS, version=version, interval={"test_share": 0.3, "method": "corrected_t"})
+    assert (found.conf_low, found.conf_high) == resampled_t(SEEDS, 0.3 / 0.7)
+
+
+@pytest.mark.parametrize(("share", "r"), [(0.2, 4), (0.6, 3)])
+def test_a_metric_against_the_truth_has_the_luck_of_the_rows_that_are_fitted(share, r):
+    found = lead(FOLDS, metrics={"qini": {"better": "higher", "truth": True}}, interval={"test_share": share})
+    assert (found.conf_low, found.conf_high) == resampled_t(FOLDS, r)
 
 
 def test_a_rank_stays_within_its_range():
@@ -45,7 +51,7 @@ def test_a_rank_stays_within_its_range():
 def test_the_share_survives_filters_failures_and_folds_numbered_straight_on():
     failed = FOLDS.with_columns(status=pl.when(FOLD == 4).then(pl.lit("error")))
     for found in (lead(FOLDS, where={"fold": {"max": 3}}), lead(failed)):
-        assert (found.conf_low, found.conf_high) == nadeau_bengio(FOLDS.filter(FOLD < 4), 0.2)
+        assert (found.conf_low, found.conf_high) == resampled_t(FOLDS.filter(FOLD < 4), 0.5)
     assert "Uses 12 of 15 splits" in " ".join(found.notes)
     assert lead(FOLDS.with_columns(FOLD + 5 * REPEAT)).details["test_share"] == 0.2
 
@@ -58,7 +64,7 @@ def test_the_share_survives_filters_failures_and_folds_numbered_straight_on():
         (FOLDS.filter((FOLD < 3) | (REPEAT > 0)), {}, "from 3 to 5 folds"),
         (FOLDS.with_columns(pl.when(FOLD > 0).then(FOLD)), {}, "the fold is missing in data row 1"),
         (results(), {}, 'the instances "d0", "d1"'),
-        (FOLDS, {"interval": {"method": "t"}}, "the method is corrected_t"),
+        (FOLDS, {"interval": {"method": "t"}}, "the method is refit_t or corrected_t"),
         (FOLDS, {"summary": "median"}, "no summary"),
         (results(), {"unit": "fold"}, "unit: split"),
     ],
@@ -106,7 +112,7 @@ def test_a_split_gives_a_value_as_an_instance_would(statistic):
 def test_splits_and_instances_share_a_spec(cli):
     one = claim(A_OVER_B, id="one", unit="split", where={"instance": "d3"}, planned={"units": 6})
     found = cli("check", write_spec(one, claim(A_OVER_B)), "--format", "json").json["claims"]
-    assert [(row["method"], row["n_units"]) for row in found] == [("corrected_t", 6), ("studentized", 8)]
+    assert [(row["method"], row["n_units"]) for row in found] == [("refit_t", 6), ("guarded", 8)]
     assert found[0]["details"]["deviations"] == []
 
 

@@ -126,7 +126,7 @@ def test_composites_match_their_parts():
     found = upliftstudy.correlation(table, of=GAP, covariate="size", unit="instance")
     assert found.estimate == approx(stats.spearmanr(values.round(9), sizes).statistic)
     sides = [GAP | {"where": {"size": rule}} for rule in ({"max": 4}, {"min": 5})]
-    found = upliftstudy.contrast(table, of=sides[0], minus=sides[1], unit="instance")
+    found = upliftstudy.contrast(table, of=sides[0], minus=sides[1], unit="instance", interval={"method": "t"})
     welch = stats.ttest_ind(values[sizes < 5], values[sizes >= 5], equal_var=False).confidence_interval()
     assert (found.conf_low, found.conf_high, found.n_units) == approx((*welch, 12))
     found = upliftstudy.ratio(table, of=GAP, over={"kind": "mean", "metric": "size", "model": "a"}, unit="instance")

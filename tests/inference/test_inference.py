@@ -124,5 +124,5 @@ def test_constant_or_too_few_units_are_not_evaluable(values):
 
 def test_few_units_earn_notes():
     assert "too narrow" in mean_of([1, 2, 3, 4], interval={"method": "bca"}).notes[0]
-    assert "skewed" in mean_of([1, 1, 2, 1, 2, 30]).notes[0]
-    assert not mean_of([1, 2, 3, 4]).notes
+    assert "skewed" in mean_of([1, 1, 2, 1, 2, 30], interval={"method": "t"}).notes[0]
+    assert not mean_of([1, 1, 2, 1, 2, 30]).notes

@@ -35,6 +35,8 @@ class Loss:
     runs: int
     groups: list[list[str]]
     """Each named model, and then its rivals together. Empty where the statistic names no model."""
+    in_logs: bool = False
+    """Whether the part compares the metric's logarithms."""
 
     def describe(self) -> str:
         worst = sorted(self.counts, key=lambda model: (-self.counts[model], model))
@@ -67,7 +69,7 @@ def losses_of(statistic: Estimated, scope: Scope) -> list[Loss]:
             models, groups = models + rivals, groups and [*groups, rivals]
         for metric in dict.fromkeys(getattr(part, field) for field in part.metric_fields):
             counts, runs = lost_counts(own, metric, models)
-            found += [Loss((id(part), own.filters), own, metric, counts, runs, groups)] if counts else []
+            found += [Loss((id(part), own.filters), own, metric, counts, runs, groups, part.in_logs)] if counts else []
     return found
 
 
@@ -114,7 +116,8 @@ def _stand_ins(loss: Loss, group: list[str]) -> pl.DataFrame:
     """
     scope, value, model = loss.scope, pl.col("value"), pl.col("model")
     rows = scope.reader.run_values(scope.filters, scope.reader.table.metric(loss.metric))
-    is_error = direction_of(loss.metric, scope.directions) == "lower" and not (rows["value"] <= 0).any()
+    by_factors = loss.in_logs or direction_of(loss.metric, scope.directions) == "lower"
+    is_error = by_factors and not (rows["value"] <= 0).any()
     rows = rows.with_columns(value.log()) if is_error else rows
     others = [name for names in loss.groups if names is not group for name in names]
     compared = value.filter(model.is_in(others)).median() if others else pl.lit(0.0)

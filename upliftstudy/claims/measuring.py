@@ -10,7 +10,7 @@ from upliftstudy.claims.lost_runs import Loss, fills, losses_of
 from upliftstudy.claims.scope import Log, Scope
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError
-from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.interval import Estimate, Settings, factor
 from upliftstudy.spec.claim import Claim
 
 
@@ -25,6 +25,10 @@ class MeasuredUnits:
     """Why the lost runs could not be counted."""
 
     def infer(self, settings: Settings) -> Estimate:
+        estimate = self.on_scale_of_units(settings)
+        return estimate.mapped(factor) if self.claim.in_factors else estimate
+
+    def on_scale_of_units(self, settings: Settings) -> Estimate:
         """The estimate of what was seen, within the outer bounds of all the ways to count."""
         statistic, summary = estimated(self.claim.statistic), self.claim.summary
         seen = statistic.infer(self.seen, summary, settings)
@@ -44,10 +48,12 @@ class MeasuredUnits:
         """The statistic's own. Those that come from an interval allow for the lost runs too."""
         statistic, claim = estimated(self.claim.statistic), self.claim
         ways = [self.seen, *(self._possible(units, settings) for units in self.filled if statistic.dependence())]
-        found, *others = (statistic.details(units, claim.summary, settings, claim.expect) for units in ways)
+        found, *others = (statistic.details(units, claim.summary, settings, claim.expect_of_units) for units in ways)
         if others and all(intervals := [one["independent_interval"] for one in (found, *others)]):
             found["independent_interval"] = [min(low for low, _ in intervals), max(high for _, high in intervals)]
             found["breakdown_rho"] = found["breakdown_rho"] and min(one["breakdown_rho"] for one in (found, *others))
+        if claim.in_factors and found.get("independent_interval"):
+            found["independent_interval"] = [factor(bound) for bound in found["independent_interval"]]
         return found
 
     def _possible(self, units: Units, settings: Settings) -> Units:
@@ -68,8 +74,9 @@ class MeasuredUnits:
 
 def measure(claim: Claim, scope: Scope, unit: str) -> MeasuredUnits:
     statistic = estimated(claim.statistic)
-    found = MeasuredUnits(claim, statistic.measure(scope, unit), losses_of(statistic, scope))
-    if "failures_at_random" in claim.assume or not any(loss.groups for loss in found.losses):
+    seen = replace(statistic.measure(scope, unit), in_logs=statistic.in_logs)
+    found = MeasuredUnits(claim, statistic.arranged(seen, claim.summary), losses_of(statistic, scope))
+    if claim.about == "table" or "failures_at_random" in claim.assume or not any(loss.groups for loss in found.losses):
         return found
     if not statistic.monotone:
         return replace(found, obstacle=f"no extreme of them bounds a {statistic.kind}")

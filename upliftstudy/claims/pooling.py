@@ -9,13 +9,11 @@ import numpy as np
 
 from upliftstudy.claims.auditing import estimated
 from upliftstudy.claims.findings import Finding
-from upliftstudy.inference.interval import NO_VARIATION
+from upliftstudy.inference.interval import NO_VARIATION, factor
 from upliftstudy.inference.random_effects import FEWEST_GROUPS, Pooled, random_effects
 from upliftstudy.spec.designs import INSTANCES
 from upliftstudy.spec.each import BY, name_of
 from upliftstudy.spec.loading import Declared
-
-_LARGEST_LOGARITHM = 700
 
 
 def pooled_summary(row: Declared, findings: Sequence[Finding]) -> tuple[Pooled | None, str]:
@@ -30,20 +28,12 @@ def pooled_summary(row: Declared, findings: Sequence[Finding]) -> tuple[Pooled |
             return None, f'There is no random-effects summary, since "{name_of(one.choices)}" has no standard error.'
     means, errors = np.array(figures).T
     pooled = random_effects(means, errors, row.confidence)
-    if _is_ratio(findings[0]):
-        return replace(pooled, mean=pooled.mean.mapped(_factor), prediction=pooled.prediction.mapped(_factor)), ""
+    if findings[0].claim.in_factors:
+        return replace(pooled, mean=pooled.mean.mapped(factor), prediction=pooled.prediction.mapped(factor)), ""
     # No group's true mean lies outside the statistic's range, as a correlation's does not beyond 1.
     ranges = {finding.settings and finding.settings.range for finding in findings}
     ends = ranges.pop() if len(ranges) == 1 else None
     return replace(pooled, mean=pooled.mean.clipped(ends), prediction=pooled.prediction.clipped(ends)), ""
-
-
-def _is_ratio(finding: Finding) -> bool:
-    return getattr(finding.claim.statistic, "scale", None) == "ratio"
-
-
-def _factor(logarithm: float) -> float:
-    return math.exp(min(logarithm, _LARGEST_LOGARITHM))
 
 
 def _mean_and_error(row: Declared, finding: Finding) -> tuple[float, float]:
@@ -57,7 +47,7 @@ def _mean_and_error(row: Declared, finding: Finding) -> tuple[float, float]:
         values = (values > NO_VARIATION).astype(np.float64) if row.claim.summary == "share_positive" else values
         return float(values.mean()), float(values.std(ddof=1) / math.sqrt(len(values)))
     figures = np.array([estimate.value, *estimate.bounds])
-    value, low, high = np.log(np.maximum(figures, 1e-300)) if _is_ratio(finding) else figures
+    value, low, high = np.log(np.maximum(figures, 1e-300)) if finding.claim.in_factors else figures
     degrees = (finding.n_units or math.inf) - 1
     return float(value), float(max(value - low, high - value) / settings.quantile(degrees))
 

@@ -1,5 +1,6 @@
 """The chance that a claim passes, by the number of units, under its own interval and expectation."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -12,20 +13,22 @@ from upliftstudy.claims.power_curves import STUDIES, Assumption, Chance, assumed
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor
-from upliftstudy.inference.interval import MIN_UNITS, Settings
+from upliftstudy.inference.interval import MIN_UNITS, Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS, SPLIT_METHODS
 from upliftstudy.inference.power import bracketing, units_needed
 from upliftstudy.inference.skew import event_behind
 from upliftstudy.metrics.catalog import CurveMetric, find_column
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.progress import progress
-from upliftstudy.spec.designs import PUBLISHED
+from upliftstudy.spec.designs import PUBLISHED, TABLE
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.tables.reading import TableLike
 
 TARGETS = (0.8, 0.9)
 DEFAULT_SIZES = (5, 10, 20, 50, 100)
 MOST_SIMULATED_UNITS = 2000
+FEW_FOR_TYPICAL = 10
+"""Below this, the interval of a typical value is far wider than the spread of its units would make it."""
 MOST_UNITS = 1_000_000_000
 COVERS_NOTE = "Unless the truth is exactly the value to cover, the chance falls again with enough units."
 EACH_NOTE = "Its claim passes only if every combination does, so that chance is at most the least of theirs."
@@ -82,6 +85,9 @@ def power_of(
             blank = Power(row.claim.id, row.claim.unit or "", settings.method, str(row.claim.expect), "no pilot")
             if row.design is PUBLISHED:
                 results.append(replace(blank, notes=["Published summaries have no units that could be added to."]))
+            elif row.design is TABLE:
+                note = "A claim about the table is true or false of it, whatever its size."
+                results.append(replace(blank, unit="none", method="no", notes=[note]))
             elif data:
                 results.append(_from_pilot(blank, row, data.as_pilot(row), mean, sizes))
             elif assumed:
@@ -113,6 +119,11 @@ def _from_assumption(
     if notes := [note for note, applies in obstacles.items() if applies]:
         return replace(blank, notes=notes[:1])
     result = replace(blank, basis=f"an assumed mean of {assumed.mean:g} and sd of {assumed.sd:g}")
+    if statistic.in_logs:
+        result = replace(
+            blank, basis=f"an assumed factor of {assumed.mean:g}, whose logarithm has an sd of {assumed.sd:g}"
+        )
+        assumed = replace(assumed, mean=_on_scale_of_units(row, assumed.mean))
     return _searched(result, row, settings, _dependent(assumed, statistic, settings), None, sizes, DEFAULT_SIZES)
 
 
@@ -128,12 +139,16 @@ def _from_pilot(blank: Power, row: Declared, found: Finding, mean: float | None,
         return replace(blank, basis="no usable pilot", notes=[note])
     shares = (0.25, 0.5, 1, 2, 4) if row.design.pools_units else ()
     usual = [size for share in shares if (size := round(count * share)) >= MIN_UNITS] or DEFAULT_SIZES
-    basis, notes, units = f"a pilot of {count:,} units with estimate {assumed.mean:.3g}", [PILOT_NOTE], found.units
+    basis, notes, units = (
+        f"a pilot of {count:,} units with estimate {found.estimate.value:.3g}",
+        [PILOT_NOTE],
+        found.units,
+    )
     if mean is not None:
         if note := _obstacle(row):
             return replace(blank, notes=[note])
         basis = f"an assumed mean of {mean:g} and the noise of a pilot of {count:,} units"
-        assumed, notes, units = replace(assumed, mean=mean), [], None
+        assumed, notes, units = replace(assumed, mean=_on_scale_of_units(row, mean)), [], None
     if planned := found.details.get("planned_shares"):
         basis += f", with {1 - planned[0]:.0%} treated as planned"
     if "failures_at_random" in found.assumptions.having("allowed_for"):
@@ -148,6 +163,10 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
     """The normal units that would give the pilot's interval: its t interval, where it can have one."""
     claim, statistic, count = row.claim, estimated(row.claim.statistic), found.n_units or 0
     estimate, settings = found.estimate, found.settings
+    estimate = estimate.mapped(lambda value: math.log(value or math.ulp(0))) if claim.in_factors else estimate
+    if claim.summary == "typical" and count < FEW_FOR_TYPICAL and found.units and settings:
+        settings = replace(settings, method="t")
+        estimate = _moved(statistic.infer(found.units, "mean", settings), estimate.value)
     if found.units and estimate.bounds and settings and not settings.test_share and "t" in row.design.methods(claim):
         settings = replace(settings, method="t")
         estimate = statistic.infer(found.units, claim.summary, settings)
@@ -165,6 +184,19 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
         # What a holdout's interval adds on one side for skew shrinks faster than the rest.
         half, assumed = min(arms), replace(assumed, event=count * event_behind(half, min(arms), critical))
     return replace(assumed, sd=half / critical / stretch * count**0.5) if half > 0 else None
+
+
+def _on_scale_of_units(row: Declared, mean: float) -> float:
+    if not row.claim.statistic.in_logs:
+        return mean
+    if mean <= 0:
+        raise InputError(f'claim "{row.claim.id}" is about a factor, so the assumed mean must be positive.')
+    return math.log(mean)
+
+
+def _moved(estimate: Estimate, centre: float | None) -> Estimate:
+    shift = (centre or 0) - (estimate.value or 0)
+    return estimate.mapped(lambda value: value + shift)
 
 
 def _dependent(assumed: Assumption, statistic: Estimated, settings: Settings) -> Assumption:
@@ -207,16 +239,16 @@ def _searched(
 def _chance(row: Declared, settings: Settings, assumed: Assumption, pilot: Units | None) -> tuple[Chance, str, int]:
     """Also how it is found, and up to how many units."""
     claim, statistic, simulated = row.claim, estimated(row.claim.statistic), f"{STUDIES:,} simulated studies"
-    assert claim.expect is not None
+    assert claim.expect is not None and claim.expect_of_units is not None
     of_a_mean = statistic.one_sample() and claim.summary == "mean"
     if settings.method in ("bootstrap", *SPLIT_METHODS) or (settings.method in ("t", "normal") and of_a_mean):
-        return by_formula(claim.expect, settings, assumed), "normal theory", MOST_UNITS
+        return by_formula(claim.expect_of_units, settings, assumed), "normal theory", MOST_UNITS
     draw = partial(statistic.future, pilot) if pilot else assumed_units(claim, settings, assumed)
     chance = by_simulation(claim, claim.expect, settings, assumed.rho, draw)
     if not pilot:
         return chance, simulated, MOST_SIMULATED_UNITS
     # Resampled units vary less than new ones would, and hold nothing that the pilot happened to miss.
-    ceiling = by_formula(claim.expect, replace(settings, method="t"), assumed)
+    ceiling = by_formula(claim.expect_of_units, replace(settings, method="t"), assumed)
     return (
         lambda count: min(chance(count), ceiling(count)),
         f"the lesser of normal theory and {simulated}",

@@ -15,7 +15,7 @@ from upliftstudy.claims.units import Units
 from upliftstudy.claims.verdict import weigh
 from upliftstudy.errors import InputError
 from upliftstudy.inference.dependence import stretch_factor
-from upliftstudy.inference.interval import Estimate, Settings
+from upliftstudy.inference.interval import Estimate, Settings, factor
 from upliftstudy.inference.location import RANGE_METHODS
 from upliftstudy.inference.power import normal_theory_power
 from upliftstudy.inference.skew import score_margin
@@ -67,7 +67,8 @@ def by_simulation(claim: Claim, expect: Expect, settings: Settings, rho: float, 
     def study(count: int, random: np.random.Generator) -> Estimate:
         estimate = statistic.infer(draw(count, random), claim.summary, settings)
         # What correlated units share moves them all at once, and does not show in their spread.
-        return estimate.mapped(partial(add, random.normal(0, shared_sd))) if shared_sd else estimate
+        estimate = estimate.mapped(partial(add, random.normal(0, shared_sd))) if shared_sd else estimate
+        return estimate.mapped(factor) if claim.in_factors else estimate
 
     @cache
     def chance(count: int) -> float:

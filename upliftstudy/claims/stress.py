@@ -69,8 +69,8 @@ def stress(
         "coarser_units": trial(len(coarser), {unit: again(_with_unit(row, unit), scope) for unit in coarser}),
     }
     own = measured.details(settings)
-    independent = measured.infer(replace(settings, test_share=0))
-    rho = own.get("breakdown_rho", breakdown_rho(independent, expect.above, expect.below, len(units)))
+    independent, limits = measured.on_scale_of_units(replace(settings, test_share=0)), claim.expect_of_units or expect
+    rho = own.get("breakdown_rho", breakdown_rho(independent, limits.above, limits.below, len(units)))
     return trials | {"breakdown_rho": rho, "fragile": any(one["flips"] for one in trials.values())}
 
 

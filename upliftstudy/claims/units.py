@@ -9,6 +9,7 @@ import polars as pl
 
 from upliftstudy.claims.scope import Scope, instance_column
 from upliftstudy.errors import InputError, listing
+from upliftstudy.inference.interval import factor
 from upliftstudy.inference.two_samples import Side
 from upliftstudy.metrics.sample import LARGEST_VALUE, Floats, Indices
 
@@ -27,6 +28,8 @@ class Units:
     """For some columns, the least and the greatest value of the metric in each unit, among the models compared."""
     ranges: dict[str, tuple[float, float] | None] = field(default_factory=dict)
     """Of the columns of a statistic that has no range itself."""
+    in_logs: bool = False
+    """Whether the values are the logarithms of factors."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame) -> "Units":
@@ -62,7 +65,9 @@ class Units:
 
     def drawn(self) -> "Units":
         """What a plot shows: one or two values a dot."""
-        return self
+        if not self.in_logs:
+            return self
+        return Units(self.names, {name: np.array([*map(factor, values)]) for name, values in self.columns.items()})
 
     def frame(self) -> pl.DataFrame:
         return pl.DataFrame({"unit": self.names, **self.columns}).fill_nan(None)

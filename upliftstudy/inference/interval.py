@@ -1,5 +1,6 @@
 """What every interval method is given, and what it returns."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -10,6 +11,7 @@ from upliftstudy.inference.arrays import Floats
 
 MIN_UNITS = 3
 NO_VARIATION = 1e-12
+_LARGEST_LOGARITHM = 700
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,10 @@ class Estimate:
     def clipped(self, ends: tuple[float, float] | None) -> "Estimate":
         """Without what is impossible, which costs no coverage."""
         return self.mapped(lambda bound: min(max(bound, ends[0]), ends[1])) if ends else self
+
+
+def factor(logarithm: float) -> float:
+    return math.exp(min(logarithm, _LARGEST_LOGARITHM))
 
 
 def is_constant(values: Floats) -> bool:

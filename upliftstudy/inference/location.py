@@ -1,5 +1,6 @@
 """Intervals for the mean, the median and a share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,13 +12,30 @@ from upliftstudy.inference.dependence import stretched
 from upliftstudy.inference.interval import NO_VARIATION, Estimate, Settings, obstacle
 from upliftstudy.inference.levels import unseen_range
 from upliftstudy.inference.resampling import beta_weights, bootstrap, pivot_bounds
+from upliftstudy.inference.typical import typical_interval, typical_value
 
 RANGE_METHODS = {"bounded": bounded_interval, "padded": padded_interval}
 """The methods that use the range of the values. They need no variation."""
 SPLIT_METHODS = ("refit_t", "corrected_t")
+_FIGURES: dict[str, Callable[[Floats], float | np.floating]] = {
+    "mean": np.mean,
+    "median": np.median,
+    "typical": typical_value,
+    "share_positive": lambda values: np.mean(values > NO_VARIATION),
+    "min": np.min,
+    "max": np.max,
+    "sum": np.sum,
+}
+
+
+def figure_of(values: Floats, summary: str) -> float | None:
+    """The summary alone, without an interval."""
+    return float(_FIGURES[summary](values)) if len(values) else None
 
 
 def summarise(values: Floats, summary: str, settings: Settings, levels: Floats | None = None) -> Estimate:
+    if summary == "typical":
+        return typical_interval(values, settings)
     if summary == "median":
         return median_interval(values, settings)
     if summary == "share_positive":

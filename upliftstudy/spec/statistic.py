@@ -14,7 +14,10 @@ from upliftstudy.spec.base import Strict
 Method: TypeAlias = Literal[
     "guarded", "studentized", "exact", "t", "normal", "percentile", "bca", "bounded", "padded", "refit_t", "corrected_t"
 ]
-Summary: TypeAlias = Literal["mean", "median", "share_positive"]
+Summary: TypeAlias = Literal["mean", "median", "typical", "share_positive", "min", "max", "sum"]
+TABLE_SUMMARIES: tuple[Summary, ...] = ("min", "max", "sum")
+"""They change with the number of units, so they estimate nothing beyond the table."""
+Scale: TypeAlias = Literal["difference", "ratio"]
 Range: TypeAlias = tuple[float, float]
 
 KINDS: dict[str, type["Statistic"]] = {}
@@ -63,6 +66,11 @@ class Statistic(Strict):
     @property
     def has_range(self) -> bool:
         return self.value_range(models=2) is not None
+
+    @property
+    def in_logs(self) -> bool:
+        """Whether its units hold the logarithms of factors."""
+        return False
 
     def faults(self, unit: str) -> dict[str, str]:
         """What is wrong with its own fields in such a claim, by the field to blame."""

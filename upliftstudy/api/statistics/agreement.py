@@ -9,7 +9,13 @@ from upliftstudy.api.statistics.options import Options, with_options
 
 @with_options
 def alignment(
-    data: Tables, *, metric: str, reference: str, unit: str, min_models: int = 4, **options: Unpack[Options]
+    data: Tables,
+    *,
+    metric: str,
+    reference: str,
+    unit: str | None = None,
+    min_models: int = 4,
+    **options: Unpack[Options],
 ) -> StatisticResult:
     """The Spearman correlation across models between a metric and a reference, both turned so that higher is better.
 
@@ -27,7 +33,7 @@ def paired_gap(
     metric: str,
     reference: str,
     baseline: str,
-    unit: str,
+    unit: str | None = None,
     min_models: int = 4,
     **options: Unpack[Options],
 ) -> StatisticResult:
@@ -48,7 +54,9 @@ def paired_gap(
 
 
 @with_options
-def concordance(data: Tables, *, metric: str, reference: str, unit: str, **options: Unpack[Options]) -> StatisticResult:
+def concordance(
+    data: Tables, *, metric: str, reference: str, unit: str | None = None, **options: Unpack[Options]
+) -> StatisticResult:
     """The share of model pairs that a metric and a reference order alike. A tie counts a half.
 
     >>> upliftstudy.concordance(ihdp, metric="auuc", reference="sqrt_pehe", unit="instance").estimate > 0.5
@@ -60,7 +68,7 @@ def concordance(data: Tables, *, metric: str, reference: str, unit: str, **optio
 
 @with_options
 def winner_agreement(
-    data: Tables, *, metric: str, reference: str, unit: str, **options: Unpack[Options]
+    data: Tables, *, metric: str, reference: str, unit: str | None = None, **options: Unpack[Options]
 ) -> StatisticResult:
     """1 in an instance if every model that is best on `metric` is best on `reference`, and otherwise 0.
 

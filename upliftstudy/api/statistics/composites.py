@@ -9,7 +9,7 @@ from upliftstudy.api.statistics.options import Options, with_options
 
 @with_options
 def difference(
-    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str, **options: Unpack[Options]
+    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str | None = None, **options: Unpack[Options]
 ) -> StatisticResult:
     """One statistic minus another, paired by instance.
 
@@ -27,7 +27,7 @@ def design_effect(
     *,
     of: OperandLike,
     rho: float,
-    unit: str,
+    unit: str | None = None,
     formula: Literal["corrected", "paper"] = "corrected",
     **options: Unpack[Options],
 ) -> StatisticResult:
@@ -45,7 +45,7 @@ def design_effect(
 
 @with_options
 def ratio(
-    data: Tables, *, of: OperandLike, over: OperandLike, unit: str, **options: Unpack[Options]
+    data: Tables, *, of: OperandLike, over: OperandLike, unit: str | None = None, **options: Unpack[Options]
 ) -> StatisticResult:
     """The mean of one statistic over the mean of another, with the units resampled jointly.
 
@@ -60,7 +60,7 @@ def ratio(
 
 @with_options
 def contrast(
-    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str, **options: Unpack[Options]
+    data: Tables, *, of: OperandLike, minus: OperandLike, unit: str | None = None, **options: Unpack[Options]
 ) -> StatisticResult:
     """The difference between the means of two statistics over separate units.
 
@@ -79,7 +79,7 @@ def correlation(
     *,
     of: OperandLike,
     covariate: str,
-    unit: str,
+    unit: str | None = None,
     across: Literal["units", "instances"] | None = None,
     **options: Unpack[Options],
 ) -> StatisticResult:

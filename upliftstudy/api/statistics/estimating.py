@@ -19,7 +19,7 @@ Tables: TypeAlias = TableLike | Sequence[TableLike]
 LONGEST_STATEMENT = 5000
 
 
-def estimate(data: Tables, statistic: Fields, unit: str, options: Fields) -> StatisticResult:
+def estimate(data: Tables, statistic: Fields, unit: str | None, options: Fields) -> StatisticResult:
     items = list(data) if isinstance(data, list | tuple) else [data]
     paths = [Path(item).as_posix() for item in items if isinstance(item, str | os.PathLike)]
     on_disk = len(paths) == len(items) > 0

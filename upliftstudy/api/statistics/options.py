@@ -32,7 +32,7 @@ class Option:
 class Options(TypedDict, total=False):
     where: Annotated[Fields | None, Option("filters the rows")]
     expect: Annotated[Expect | Fields | None, Option('asks for a verdict, as in `{"above": 0}`')]
-    about: Annotated[About, Option("is the population, or this sample only", "population")]
+    about: Annotated[About, Option("is the population, this sample only, or the table's own figures", "population")]
     assume: Annotated[
         Sequence[AssumptionName] | AssumptionName | None, Option("names the assumptions that you vouch for")
     ]
@@ -62,7 +62,8 @@ OPTIONS: dict[str, Option] = {name: get_args(hint)[1] for name, hint in Publishe
 
 _DATA_AND_UNIT = """\
 `data` is a result table: a Polars or pandas frame, a path, or a list of them. `unit` is what is independent:
-"instance", a column that is constant within one, "split" or "published". The other options are a spec's:
+"instance", a column that is constant within one, "split" or "published". It is required, unless the claim is
+about the table. The other options are a spec's:
 """
 
 

@@ -13,7 +13,7 @@ def selector_value(
     *,
     selector: str,
     objective: str,
-    unit: str,
+    unit: str | None = None,
     pick: Literal["rotate", "same"] = "rotate",
     **options: Unpack[Options],
 ) -> StatisticResult:
@@ -32,7 +32,7 @@ def selector_gain(
     *,
     selector: str,
     objective: str,
-    unit: str,
+    unit: str | None = None,
     pick: Literal["rotate", "same"] = "rotate",
     **options: Unpack[Options],
 ) -> StatisticResult:
@@ -52,7 +52,7 @@ def selector_regret(
     *,
     selector: str,
     objective: str,
-    unit: str,
+    unit: str | None = None,
     pick: Literal["rotate", "same"] = "rotate",
     **options: Unpack[Options],
 ) -> StatisticResult:

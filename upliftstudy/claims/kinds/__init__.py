@@ -6,7 +6,7 @@ from upliftstudy.claims.kinds.correlation import Correlation
 from upliftstudy.claims.kinds.exact import Example, Identity
 from upliftstudy.claims.kinds.models import Mean, ModelDifference
 from upliftstudy.claims.kinds.selectors import SelectorGain, SelectorRegret, SelectorValue
-from upliftstudy.claims.kinds.standing import Best, Rank
+from upliftstudy.claims.kinds.standing import Best, Rank, Wins
 
 __all__ = [
     "Alignment",
@@ -27,4 +27,5 @@ __all__ = [
     "SelectorRegret",
     "SelectorValue",
     "WinnerAgreement",
+    "Wins",
 ]

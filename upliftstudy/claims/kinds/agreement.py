@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar, Literal
 import polars as pl
 from pydantic import Field
 
-from upliftstudy.claims.kinds.base import BY_RANGE, OF_A_MEAN, PerInstance
+from upliftstudy.claims.kinds.base import PerInstance, ZeroOrOne
 from upliftstudy.claims.scope import Scope
 from upliftstudy.errors import InputError
 from upliftstudy.spec.base import Name, Whole
-from upliftstudy.spec.statistic import Method, Range, Summary
+from upliftstudy.spec.statistic import Range
 
 MAX_PAIRS = 200_000_000
 
@@ -51,7 +51,7 @@ class Alignment(_Correlated):
     def describe(self) -> str:
         return f"the rank correlation across models between {self.metric} and {self.reference}"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return "rank correlation"
 
 
@@ -72,7 +72,7 @@ class PairedGap(_Correlated):
     def describe(self) -> str:
         return f"the lead of {self.metric} over {self.baseline} in rank correlation with {self.reference} across models"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return "difference in rank correlation"
 
 
@@ -100,11 +100,11 @@ class Concordance(_TwoMetrics):
     def describe(self) -> str:
         return f"the share of model pairs that {self.metric} and {self.reference} order alike"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return "share of model pairs"
 
 
-class WinnerAgreement(_TwoMetrics):
+class WinnerAgreement(ZeroOrOne, _TwoMetrics):
     """1 in an instance if every model that is best on `metric` is best on `reference`, and otherwise 0."""
 
     kind: Literal["winner_agreement"] = "winner_agreement"
@@ -116,18 +116,5 @@ class WinnerAgreement(_TwoMetrics):
         values = self.ranks(scope).group_by("instance").agg(value=agrees)
         return scope.counted_values(values, f"have fewer than 2 models, or all tie on {self.reference}")
 
-    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
-        return (
-            ("exact", *OF_A_MEAN, *BY_RANGE)
-            if (summary, unit) == ("mean", "instance")
-            else super().methods(summary, unit)
-        )
-
-    def value_range(self, models: float) -> Range:
-        return 0, 1
-
     def describe(self) -> str:
         return f"the agreement of {self.metric} with {self.reference} on the best model"
-
-    def scale(self) -> str:
-        return "share of instances"

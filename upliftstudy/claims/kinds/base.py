@@ -10,8 +10,9 @@ import polars as pl
 from upliftstudy.claims.reader import rounded_mean
 from upliftstudy.claims.scope import Log, Scope
 from upliftstudy.claims.units import LEVELS, Units, by_unit
+from upliftstudy.errors import InputError
 from upliftstudy.inference.interval import Estimate, Settings
-from upliftstudy.inference.location import summarise
+from upliftstudy.inference.location import figure_of, summarise
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.claim import Expect
 from upliftstudy.spec.statistic import AnyKind, Method, Range, Statistic, Summary
@@ -70,9 +71,19 @@ class Estimated(Statistic):
     def infer(self, units: Units, summary: Summary, settings: Settings) -> Estimate:
         return summarise(units.first, summary, settings, next(iter(units.levels.values()), None))
 
-    def scale(self) -> str:
+    def figure(self, units: Units, summary: Summary) -> float | None:
+        """The estimate alone."""
+        if self.one_sample():
+            return figure_of(units.first, summary)
+        return self.infer(units, summary, Settings("normal")).value
+
+    def arranged(self, units: Units, summary: Summary) -> Units:
+        """With the column that gives the estimate first."""
+        return units
+
+    def measured_in(self) -> str:
         """What its values are in. Claims share an axis only if they share this."""
-        raise NotImplementedError
+        return self.describe()
 
     def construction(self) -> str | None:
         """How the interval is made, where the method's own name would mislead."""
@@ -115,7 +126,7 @@ class PerInstance(Estimated):
 
     def levels(self, scope: Scope) -> list[pl.DataFrame]:
         """By `instance`, the `value` of each model's metric, where its own values may grow with those."""
-        if self.has_range or not self.metric_fields:
+        if self.has_range or self.in_logs or not self.metric_fields:
             return []
         metric, mean = getattr(self, self.metric_fields[-1]), rounded_mean(pl.col("total"), pl.col("count"))
         return [read.sums(metric).select("instance", value=mean) for read in self.reads(replace(scope, log=Log()))]
@@ -134,6 +145,8 @@ class PerInstance(Estimated):
         return Units.of(by_unit(self.with_levels(self.filtered_values(scope), scope), self.reads(scope), unit))
 
     def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        if summary == "typical":
+            return ("exact",)
         if summary == "median":
             return ("exact", "percentile", "bca")
         return ("exact", *OF_A_MEAN, *BY_RANGE) if summary == "share_positive" else (*OF_A_MEAN, "exact", *BY_RANGE)
@@ -142,12 +155,39 @@ class PerInstance(Estimated):
         return True
 
 
+class ZeroOrOne(PerInstance):
+    """A statistic that counts instances, and so has an exact interval where each is a unit."""
+
+    def methods(self, summary: Summary, unit: str) -> tuple[Method, ...]:
+        if (summary, unit) == ("mean", "instance"):
+            return ("exact", *OF_A_MEAN, *BY_RANGE)
+        return super().methods(summary, unit)
+
+    def value_range(self, models: float) -> Range:
+        return 0, 1
+
+    def measured_in(self) -> str:
+        return "share of instances"
+
+
 Operand: TypeAlias = Annotated[PerInstance, AnyKind(PerInstance)]
 
 
 def minus(first: pl.Expr, second: pl.Expr) -> pl.Expr:
     """Infinity minus infinity must be refused as infinite, not be passed over as missing."""
     return (first - second).fill_nan(float("inf"))
+
+
+def logarithms(means: pl.DataFrame, metric: str, model: pl.Expr) -> pl.DataFrame:
+    """Of each `value`, for "scale: ratio"."""
+    if (faulty := means.filter(pl.col("value") <= 0).select("instance", "value", model=model)).height:
+        instance, value, name = faulty.sort("instance", "model").row(0)
+        place = f' in "{str(instance)[:80]}"' if instance else ""
+        raise InputError(
+            f'"scale: ratio" needs positive values, but the "{metric}" of "{str(name)[:80]}" is {value:g}{place}. '
+            'Remove "scale", to compare differences.'
+        )
+    return means.with_columns(pl.col("value").log())
 
 
 def paired(scope: Scope, first: pl.DataFrame, second: pl.DataFrame) -> pl.DataFrame:

@@ -1,11 +1,11 @@
 """Statistics of other statistics."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import polars as pl
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from upliftstudy.claims.kinds.base import OF_A_MEAN, Estimated, Operand, PerInstance, minus, paired
 from upliftstudy.claims.scope import Scope
@@ -25,10 +25,23 @@ def named(operand: PerInstance) -> str:
     return operand.describe() + (f" (where {describe(conditions(operand.where))})" if operand.where else "")
 
 
+def _require_one_scale(of: PerInstance, minus: PerInstance) -> None:
+    """Two factors are compared by their logarithms, and so give a factor."""
+    if of.in_logs != minus.in_logs:
+        raise ValueError('"scale: ratio" must be on both sides, or on neither')
+
+
+def _joined(of: PerInstance, minus: PerInstance, mean: str = "") -> str:
+    opening = mean.replace("mean", "geometric mean") if of.in_logs else mean
+    return f"{opening}{named(of)} {'divided by' if of.in_logs else 'minus'} {opening}{named(minus)}"
+
+
 def _difference_scale(of: PerInstance, minus: PerInstance) -> str:
-    if of.scale() != minus.scale():
-        return f"{of.scale()} minus {minus.scale()}"
-    return of.scale() if of.scale().startswith("difference in ") else f"difference in {of.scale()}"
+    if of.in_logs:
+        return "ratio of two factors"
+    if of.measured_in() != minus.measured_in():
+        return f"{of.measured_in()} minus {minus.measured_in()}"
+    return of.measured_in() if of.measured_in().startswith("difference in ") else f"difference in {of.measured_in()}"
 
 
 class Difference(PerInstance):
@@ -37,6 +50,15 @@ class Difference(PerInstance):
     kind: Literal["difference"] = "difference"
     of: Operand
     minus: Operand
+
+    @model_validator(mode="after")
+    def _one_scale(self) -> Self:
+        _require_one_scale(self.of, self.minus)
+        return self
+
+    @property
+    def in_logs(self) -> bool:
+        return self.of.in_logs
 
     def values(self, scope: Scope) -> pl.DataFrame:
         both = paired(scope, self.of.filtered_values(scope, "of"), self.minus.filtered_values(scope, "minus"))
@@ -50,9 +72,9 @@ class Difference(PerInstance):
         return of and less and (of[0] - less[1], of[1] - less[0])
 
     def describe(self) -> str:
-        return f"{named(self.of)} minus {named(self.minus)}"
+        return _joined(self.of, self.minus)
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return _difference_scale(self.of, self.minus)
 
 
@@ -63,6 +85,10 @@ class DesignEffect(Estimated):
     of: Operand
     rho: Annotated[Number, Field(ge=0, lt=1)]
     formula: Literal["corrected", "paper"] = "corrected"
+
+    @property
+    def in_logs(self) -> bool:
+        return self.of.in_logs
 
     def measure(self, scope: Scope, unit: str) -> Units:
         units = self.of.measure(scope.within(self.where), unit)
@@ -96,8 +122,8 @@ class DesignEffect(Estimated):
     def describe(self) -> str:
         return named(self.of)
 
-    def scale(self) -> str:
-        return self.of.scale()
+    def measured_in(self) -> str:
+        return self.of.measured_in()
 
 
 class Ratio(Estimated):
@@ -106,6 +132,12 @@ class Ratio(Estimated):
     kind: Literal["ratio"] = "ratio"
     of: Operand
     over: Operand
+
+    @model_validator(mode="after")
+    def _no_factors(self) -> Self:
+        if self.of.in_logs or self.over.in_logs:
+            raise ValueError('"scale: ratio" cannot stand within a ratio. To divide two factors, use kind "difference"')
+        return self
 
     def measure(self, scope: Scope, unit: str) -> Units:
         own = scope.within(self.where)
@@ -128,8 +160,8 @@ class Ratio(Estimated):
     def describe(self) -> str:
         return f"the mean of {named(self.of)}, as a share of the mean of {named(self.over)}"
 
-    def scale(self) -> str:
-        return f"{self.of.scale()} over {self.over.scale()}"
+    def measured_in(self) -> str:
+        return f"{self.of.measured_in()} over {self.over.measured_in()}"
 
 
 class Contrast(Estimated):
@@ -138,6 +170,15 @@ class Contrast(Estimated):
     kind: Literal["contrast"] = "contrast"
     of: Operand
     minus: Operand
+
+    @model_validator(mode="after")
+    def _one_scale(self) -> Self:
+        _require_one_scale(self.of, self.minus)
+        return self
+
+    @property
+    def in_logs(self) -> bool:
+        return self.of.in_logs
 
     def measure(self, scope: Scope, unit: str) -> Units:
         sides, scope = [], scope.within(self.where)
@@ -173,7 +214,7 @@ class Contrast(Estimated):
         return "for two separate samples, with Welch's degrees of freedom"
 
     def describe(self) -> str:
-        return f"the mean of {named(self.of)} minus the mean of {named(self.minus)}"
+        return _joined(self.of, self.minus, "the mean of ")
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return _difference_scale(self.of, self.minus)

@@ -93,5 +93,5 @@ class Correlation(Estimated):
         across = " across instances" if self.across == "instances" else ""
         return f"the rank correlation{across} of {self.covariate} with {named(self.of)}"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return f"rank correlation across {self.across or 'units'}"

@@ -72,7 +72,7 @@ class SelectorValue(Selector):
     def describe(self) -> str:
         return f"the {self.objective} of {self.picking()}"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return self.objective
 
 
@@ -90,7 +90,7 @@ class SelectorGain(Selector):
     def describe(self) -> str:
         return f"the gain in {self.objective} of {self.picking()} over a random model"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return f"difference in {self.objective}"
 
 
@@ -108,5 +108,5 @@ class SelectorRegret(Selector):
     def describe(self) -> str:
         return f"the regret in {self.objective} of {self.picking()}"
 
-    def scale(self) -> str:
+    def measured_in(self) -> str:
         return f"difference in {self.objective}"

@@ -14,9 +14,10 @@ from upliftstudy.claims.sources.instances import OverInstances
 from upliftstudy.claims.sources.protocol import UnitSource
 from upliftstudy.claims.sources.published import AsPublished
 from upliftstudy.claims.sources.splits import OverSplits
+from upliftstudy.claims.sources.stored import AsStored
 from upliftstudy.errors import InputError
 from upliftstudy.spec.data import Data
-from upliftstudy.spec.designs import INSTANCES, PUBLISHED, SPLITS, UnitDesign
+from upliftstudy.spec.designs import INSTANCES, PUBLISHED, SPLITS, TABLE, UnitDesign
 from upliftstudy.spec.loading import Declared, Document
 from upliftstudy.spec.where import Filters
 from upliftstudy.tables import layouts
@@ -28,6 +29,7 @@ EVALUATORS: dict[UnitDesign, type[DesignEvaluator]] = {
     INSTANCES: OverInstances,
     SPLITS: OverSplits,
     PUBLISHED: AsPublished,
+    TABLE: AsStored,
 }
 
 

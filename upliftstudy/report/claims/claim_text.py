@@ -62,7 +62,17 @@ _METHODS = {
 }
 # A claim that the data leave open is not one that they refute, so only the second is called a failure.
 _LABELS = {"supported": "pass", "contradicted": "fail", "inconclusive": "open", "not_evaluable": "n/a"}
-_SUMMARIES = {"mean": "the mean of", "median": "the median of", "share_positive": "the share of positive values of"}
+_EXACT_METHODS = {"median": "exact interval from order statistics", "typical": "Wilcoxon signed-rank interval"}
+_SUMMARIES = {
+    "mean": "the mean of",
+    "median": "the median of",
+    "typical": "the typical (Hodges-Lehmann) value of",
+    "share_positive": "the share of positive values of",
+    "min": "the least value of",
+    "max": "the greatest value of",
+    "sum": "the sum of",
+}
+_SUMMARIES_OF_FACTORS = {"mean": "the geometric mean of", "share_positive": "the share of values above 1 of"}
 
 
 @dataclass(frozen=True)
@@ -77,14 +87,20 @@ class Worded:
     def printer(self) -> Printer:
         finding = self.finding
         limits = finding.claim.expect.region if finding.claim.expect else ()
+        if self.of_table:
+            return Printer.for_figure(finding.estimate.value, limits, getattr(finding.claim.expect, "decimals", 0))
         return Printer.fitting(finding.estimate, limits)
+
+    @property
+    def of_table(self) -> bool:
+        return self.finding.claim.about == "table"
 
     @property
     def result(self) -> str:
         estimate = self.finding.estimate
         if self.exact:
             return f"{self.finding.claim.statistic.describe()} {estimate.value:.2g}"
-        return self.printer.estimate(estimate)
+        return self.printer(estimate.value) if self.of_table else self.printer.estimate(estimate)
 
     @property
     def outcome(self) -> str:
@@ -92,6 +108,8 @@ class Worded:
         evidence, claim = self.finding.evidence, self.finding.claim
         if evidence is None:
             return "nothing was expected"
+        if self.of_table and evidence != "not_evaluable":
+            return "true of this table" if evidence == "supported" else "contradicted by this table"
         if claim.about == "sample":
             passing = LEVELS[claim.level].passing.partition(",")[0]
             return f"{passing if evidence == 'supported' else evidence.replace('_', ' ')}, in this sample only"
@@ -131,20 +149,28 @@ class Worded:
 
     @property
     def size(self) -> str:
-        count = self.finding.n_units
+        count, claim = self.finding.n_units, self.finding.claim
+        if self.of_table:
+            return f"the table's {claim.summary.replace('_', ' ')}, by {claim.unit or 'instance'}; n = {count:,}"
         return f"unit: {self.finding.claim.unit}" + ("" if count is None else f"; n = {count:,}")
 
     @property
     def sample(self) -> str:
         """Empty for an identity."""
-        return self.size if self.finding.assumptions.doubts else self.method and f"{self.method}; {self.size}"
+        return (
+            self.size
+            if self.finding.assumptions.doubts or self.of_table
+            else self.method and f"{self.method}; {self.size}"
+        )
 
     @property
     def scale(self) -> str:
         claim = self.finding.claim
         if not isinstance(claim.statistic, Estimated):
             return ""
-        return "share of units" if claim.summary == "share_positive" else claim.statistic.scale()
+        if claim.summary == "sum":
+            return f"sum of {claim.statistic.describe()}"
+        return "share of units" if claim.summary == "share_positive" else claim.statistic.measured_in()
 
     @property
     def reported_figure(self) -> str:
@@ -191,13 +217,20 @@ class Worded:
         statistic, settings = claim.statistic, finding.settings
         if isinstance(statistic, Exact):
             return statistic.procedure()
-        assert settings is not None and isinstance(statistic, Estimated)
+        assert isinstance(statistic, Estimated)
         what = statistic.describe()
+        summary = (_SUMMARIES | (_SUMMARIES_OF_FACTORS if statistic.in_logs else {}))[claim.summary]
         if statistic.one_sample() and finding.units:
-            what = f"{_SUMMARIES[claim.summary]} {what}"
+            what = f"{summary} {what}"
+        elif claim.summary != "mean" or statistic.in_logs:
+            what += f", taking {summary} each"
         if filters := conditions(claim.where) | conditions(statistic.where):
             what += f", where {describe(filters)}"
-        how = " ".join(filter(None, (_METHODS[settings.method].format(**vars(settings)), statistic.construction())))
+        if settings is None:
+            return f"From the table as it stands, we computed {what}: {self.result}. It is no estimate for other data."
+        method = _METHODS[settings.method].format(**vars(settings))
+        method = _EXACT_METHODS.get(claim.summary, method) if settings.method == "exact" else method
+        how = " ".join(filter(None, (method, statistic.construction())))
         if dependence := statistic.dependence():
             how += f", widened for a correlation of {dependence[0]:g} between units"
         if settings.test_share:

@@ -129,5 +129,5 @@ def statistic_plot(claim: Worded) -> Figure:
             below.spines["left"].set_visible(plot.vertical is not None)
             if len(units.columns) > 1:
                 below.legend()
-        below.set_xlabel(f"value of each unit ({label(claim.finding.claim.unit or '')})", color=SOFT)
+        below.set_xlabel(f"value of each unit ({label(claim.finding.claim.unit or 'instance')})", color=SOFT)
     return figure

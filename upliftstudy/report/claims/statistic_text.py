@@ -20,7 +20,8 @@ def statistic_lines(claim: Worded, data: str) -> Iterator[Text]:
         f"data: {data}",
         f"estimate: {claim.printer(finding.estimate.value)}",
     ]
-    lines += [f"{claim.method}: {claim.printer.bounds(finding.estimate.bounds)}", claim.size]
+    lines += [] if claim.of_table else [f"{claim.method}: {claim.printer.bounds(finding.estimate.bounds)}"]
+    lines += [claim.size]
     lines += [f"filter: {fact.text}" for fact in annotations.filters(finding)]
     lines += [f"off plan: {deviation}" for deviation in finding.deviations]
     if finding.verdict:

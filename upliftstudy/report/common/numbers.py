@@ -30,6 +30,14 @@ class Printer:
                 break
         return cls(template)
 
+    @classmethod
+    def for_figure(cls, value: float | None, limits: Iterable[float], decimals: int) -> "Printer":
+        """For a figure without an interval: a count as it is, and else with at least these decimals."""
+        if value is None or (value.is_integer() and abs(value) < 10**MOST_DIGITS):
+            return cls(f".{max(decimals, 0)}f")
+        fitted = cls.fitting(Estimate(value, (value, value)), limits)
+        return cls(f".{max(int(fitted.template[1:-1]), decimals)}f") if fitted.template.endswith("f") else fitted
+
     def __call__(self, value: float | None) -> str:
         return ABSENT if value is None else format(value, f"z{self.template}")
 
