@@ -10,6 +10,7 @@ import typer
 from upliftstudy.api.starter import refuse_existing, schema_text, write_example, write_new
 from upliftstudy.api.starter.asking import Interview
 from upliftstudy.api.starter.drafting import draft
+from upliftstudy.api.starter.holdout import draft_holdout, holdout_at
 from upliftstudy.cli.output import Output, emit
 from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import printable
@@ -22,7 +23,7 @@ USUAL_SPEC = Path("spec.yaml")
 
 def init(
     table: Annotated[
-        str | None, typer.Argument(metavar="[TABLE]", help="A result table: a file, folder or glob.")
+        str | None, typer.Argument(metavar="[TABLE]", help="A result table or a holdout: a file, folder or glob.")
     ] = None,
     example: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the F1 spec and its tables instead.")
@@ -48,6 +49,10 @@ def init(
         str | None, typer.Option(metavar="METRIC", help="Each column of numbers holds this, for one model or data set.")
     ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet.")] = None,
+    treatment: Annotated[str | None, typer.Option(metavar="COL", help="In a holdout, each person's arm.")] = None,
+    control: Annotated[str | None, typer.Option(metavar="LABEL", help="In a holdout, the control arm.")] = None,
+    outcome: Annotated[str | None, typer.Option(metavar="COL", help="In a holdout, the outcome.")] = None,
+    score: Annotated[list[str] | None, typer.Option(metavar="COL", help="In a holdout, a model. Repeats.")] = None,
 ) -> None:
     """Write a starter spec for a table. It asks what it cannot know."""
     if example and not table:
@@ -58,13 +63,16 @@ def init(
         raise InputError("give either a TABLE, or --example DIR.")
     answers = {"unit": unit, "direction": direction, "instance": instance, "model": model, "seeds": seeds}
     answers |= {"test_share": test_share, "spread": spread, "runs": runs, "wide": wide, "sheet": sheet}
+    answers |= {"treatment": treatment, "control": control, "outcome": outcome, "scores": "\n".join(score or ())}
     refuse_existing([output])
     if unit:
         refuse_partition(unit, unit)
     interview = Interview(answers, _prompt)
     inputs = table_inputs([table], Path())
     target = writable_in(Path(), output.name, inputs) if output == USUAL_SPEC else writable(output, inputs)
-    write_new({target: draft(table, output, interview)}, output.parent, inputs)
+    holdout = holdout_at(table, interview)
+    text = draft_holdout(holdout, table, output, interview) if holdout else draft(table, output, interview)
+    write_new({target: text}, output.parent, inputs)
     lists = {"Check these guesses in the file": interview.assumed, "Answer these in the file": interview.unanswered}
     todo = "".join(f"{title}:\n" + "".join(f"  {one}\n" for one in items) for title, items in lists.items() if items)
     following = f"Edit its claim, then: upliftstudy check --dry-run {shlex.quote(str(output))}"

@@ -30,7 +30,8 @@ def draft(pattern: str, output: Path, interview: Interview) -> str:
     if metric in undirected:
         question = f'Is a higher or a lower "{metric}" better?'
         directions[metric] = interview.ask("direction", question, choices=("higher", "lower"))
-    return SCHEMA_POINTER + _render(
+    return SCHEMA_POINTER + render(
+        "spec.yaml.jinja",
         title=f"Claims about {Path(pattern).name}",
         path=relative_path(pattern, output.parent),
         data=shape.data,
@@ -93,9 +94,9 @@ def _units(shape: Shape) -> list[str]:
     return units
 
 
-def _render(**values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     import jinja2
 
     templates = jinja2.Environment(loader=jinja2.PackageLoader(__package__, ""), trim_blocks=True)
     templates.filters |= {"yaml": yaml_value, "lines": yaml_lines, "listed": lambda names: one_line(listing(names, 20))}
-    return templates.get_template("spec.yaml.jinja").render(values) + "\n"
+    return templates.get_template(template).render(values) + "\n"

@@ -29,21 +29,21 @@ _MARKS = {
 }
 
 
-def _words(column: str) -> str:
+def plain_words(column: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).casefold()))
 
 
 def named_like(role: str, columns: Iterable[str]) -> list[str]:
     pattern = re.compile(rf"(params?_|tags_|config_)?({_ROLES[role]})s?(_(name|id|idx|index|no|number))?")
-    return [column for column in columns if pattern.fullmatch(_words(column))]
+    return [column for column in columns if pattern.fullmatch(plain_words(column))]
 
 
 def like_a_metric(column: str) -> bool:
-    return bool(_METRIC.search(_words(column))) or direction_of(column, {}) is not None
+    return bool(_METRIC.search(plain_words(column))) or direction_of(column, {}) is not None
 
 
 def like_a_total(column: str) -> bool:
-    return _words(column) in ("mean", "avg", "average", "median", "total", "overall", "rank")
+    return plain_words(column) in ("mean", "avg", "average", "median", "total", "overall", "rank")
 
 
 def measured(table: Stack) -> list[str]:
@@ -54,7 +54,7 @@ def measured(table: Stack) -> list[str]:
 
 
 def _is_measured(table: Stack, column: str, whole: bool) -> bool:
-    if _words(column) in (*ROLES, "id", "column_1") or any(named_like(role, [column]) for role in _ROLES):
+    if plain_words(column) in (*ROLES, "id", "column_1") or any(named_like(role, [column]) for role in _ROLES):
         return False
     try:
         numbers = table.numbers(column)
@@ -103,7 +103,7 @@ def spreads(table: Stack, measured: Sequence[str]) -> list[Spread]:
     for column in measured:
         for mark, pattern in _MARKS.items():
             stem = _without(pattern, column)
-            if stem != _words(column) and (metric := stems.get(stem) if stem else last) and metric != column:
+            if stem != plain_words(column) and (metric := stems.get(stem) if stem else last) and metric != column:
                 beside.setdefault(metric, {})[mark] = column
                 break
         else:
@@ -116,4 +116,4 @@ def spreads(table: Stack, measured: Sequence[str]) -> list[Spread]:
 
 
 def _without(words: str, column: str) -> str:
-    return re.sub(rf"^(?:{words})(?:_|$)|_(?:{words})$", "", _words(column), count=1)
+    return re.sub(rf"^(?:{words})(?:_|$)|_(?:{words})$", "", plain_words(column), count=1)

@@ -52,14 +52,7 @@ class Basis:
 
     @cached_property
     def dependence(self) -> Dependence | None:
-        holdout = self.holdout
-        if holdout.people is None or not self.searches:
-            return None
-        first = np.atleast_2d(holdout.scores[min(holdout.scores)].T)[0]
-        columns, others = columns_to_search(holdout, first)
-        return find_dependence(
-            columns, Rows(holdout.arm, first, lambda: holdout.score_columns, holdout.clusters), others
-        )
+        return dependence_in(self.holdout) if self.searches else None
 
     @cached_property
     def clusters(self) -> Indices | None:
@@ -83,6 +76,14 @@ class Basis:
 
     def arm_name(self, arm: int) -> str:
         return f'got "{self.holdout.labels.arms[arm]}"' if self.holdout.several else "were treated"
+
+
+def dependence_in(holdout: Predictions) -> Dependence | None:
+    if holdout.people is None:
+        return None
+    first = np.atleast_2d(holdout.scores[min(holdout.scores)].T)[0]
+    columns, others = columns_to_search(holdout, first)
+    return find_dependence(columns, Rows(holdout.arm, first, lambda: holdout.score_columns, holdout.clusters), others)
 
 
 def assess_holdout(
