@@ -58,7 +58,7 @@ def only_member(path: Path) -> str:
     except (OSError, zipfile.BadZipFile, NotImplementedError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
     if len(files) != 1:
-        held = listing(one.filename for one in files)
+        held = listing(file.filename for file in files)
         raise InputError(f"{path} must hold one file, but holds {held}. Unpack it, and name the one to read.")
     if files[0].flag_bits & 1 or files[0].compress_type not in _ZIP_METHODS:
         raise InputError(f"{path} has a password, or an unusual compression. Unpack it first.")

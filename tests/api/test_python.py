@@ -12,7 +12,7 @@ import pytest
 import upliftstudy
 from tests.helpers import ROOT, claim, results, spec, write_spec
 from upliftstudy import Claim, Data, Expect, InputError, Interval, Spec, kinds
-from upliftstudy.api.statistics.estimating import estimate
+from upliftstudy.api.statistics.options import estimate
 from upliftstudy.spec.statistic import KINDS
 
 GAP = {"metric": "auuc", "baseline": "qini", "reference": "sqrt_pehe"}

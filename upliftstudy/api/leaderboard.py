@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import polars as pl
 
 from upliftstudy.api.results import Printout
-from upliftstudy.api.statistics.estimating import Tables
+from upliftstudy.api.statistics.options import Tables
 from upliftstudy.assumptions import IN_PYTHON, AssumptionName, vouchable
 from upliftstudy.claims.auditing import audit_filters, blaming
 from upliftstudy.claims.board_assumptions import Vouching
 from upliftstudy.claims.leaderboard import Board, leaderboards
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.definitions import Direction
 from upliftstudy.report.claims.leaderboard import FORMATS, pairs_table, rows_table
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.loading import load_spec

@@ -63,7 +63,9 @@ class Diff:
         columns = [pl.Series(key, [claim[key] for claim in self.claims], pl.String) for key in ("id", "change")]
         for side in ("old", "new"):
             for key, kind in _COMPARED.items():
-                columns.append(pl.Series(f"{side}_{key}", [one[side] and one[side][key] for one in self.claims], kind))
+                columns.append(
+                    pl.Series(f"{side}_{key}", [claim[side] and claim[side][key] for claim in self.claims], kind)
+                )
         return pl.DataFrame(columns)
 
     def summary(self) -> str:

@@ -1,11 +1,13 @@
-"""What the checking functions return."""
+"""Checking claims from Python, and the results that show themselves."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from upliftstudy.claims.engine import evaluate, plan_all
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.files import relative_path
@@ -14,13 +16,15 @@ from upliftstudy.report.claims.claim_text import Worded, standing
 from upliftstudy.report.claims.each_text import combinations_table
 from upliftstudy.report.claims.html import claims_page
 from upliftstudy.report.claims.record import finding_record, tidy
-from upliftstudy.report.claims.statistic_text import statistic_lines
+from upliftstudy.report.claims.terminal import statistic_lines
 from upliftstudy.report.common.pages import framed
 from upliftstudy.report.common.text import plain_text
 from upliftstudy.saving import writable, write_file
+from upliftstudy.spec.loading import SpecLike
 from upliftstudy.spec.model import Spec
 from upliftstudy.spec.source import Source
 from upliftstudy.spec.validation import validated
+from upliftstudy.tables.reading import TableLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -87,7 +91,9 @@ class CheckResult:
         return combinations_table(self._find(claim)[0])
 
     def _find(self, claim: str) -> tuple[Finding, SpecFindings]:
-        found = [(one, spec) for spec in self._findings.specs for one in spec.findings if one.claim.id == claim]
+        found = [
+            (finding, spec) for spec in self._findings.specs for finding in spec.findings if finding.claim.id == claim
+        ]
         if len(found) > 1:
             raise InputError(f'several of these specs have a claim "{claim}". Check the one that you mean by itself.')
         if not found:
@@ -172,3 +178,18 @@ class StatisticResult:
 
     def _repr_html_(self) -> str:
         return claims_page("statistic.html", claim=Worded(self._finding))
+
+
+def check(spec: "SpecLike | Sequence[SpecLike]", data: TableLike | None = None, *, stress: bool = False) -> CheckResult:
+    """Evaluate the claims of a spec: a path, a `Spec` or a mapping, or a list of them.
+
+    `data`, a frame or a path, replaces the table that the spec names. `stress` also asks how fragile each verdict is.
+
+    >>> claim = {"id": "aligned", "level": "signature", "statement": "AUUC tracks effect accuracy.", "unit": "instance",
+    ...          "statistic": {"kind": "alignment", "metric": "auuc", "reference": "sqrt_pehe"}, "expect": {"above": 0}}
+    >>> result = upliftstudy.check({"claims": [claim]}, data=upliftstudy.load_example("ihdp"))
+    >>> result.tidy().select("id", "n_units", "verdict").row(0)
+    ('aligned', 100, 'pass')
+    """
+    specs = spec if isinstance(spec, Sequence) and not isinstance(spec, str) else [spec]
+    return CheckResult(evaluate(plan_all(specs, data), stress))

@@ -109,7 +109,11 @@ class Runner:
     def splits(self) -> list[Split]:
         study, instances = self.study, self.data.instances
         _refuse_many_folds(study, len(instances))
-        return [split for one in instances for split in splits(one, study.protocol, study.seed, study.tells_propensity)]
+        return [
+            split
+            for instance in instances
+            for split in splits(instance, study.protocol, study.seed, study.tells_propensity)
+        ]
 
     def run(self, jobs: int | None = None, scheduler: str | None = None) -> FinishedRun:
         """Fit what is not yet stored and score everything. A study from a file also gets its table and manifest."""

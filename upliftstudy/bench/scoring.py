@@ -12,7 +12,8 @@ from upliftstudy.bench.instance import Instance
 from upliftstudy.bench.nuisances import MU0, MU1, NUISANCES, PROPENSITY
 from upliftstudy.bench.preprocessing import PROPENSITY_BOUNDS
 from upliftstudy.bench.protocol import Split
-from upliftstudy.metrics.catalog import ScoreMetric, columns_for
+from upliftstudy.metrics.catalog import columns_for
+from upliftstudy.metrics.definitions import ScoreMetric
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.predictions.predictions import Predictions
@@ -121,7 +122,9 @@ def _metrics(
     columns = columns_for(predictions.sample, percents, in_study=True, binary=binary)
     # A yardstick's ±1 is a policy, and estimates no effect.
     sized = [
-        one.name for one in columns if yardstick and isinstance(one.metric, ScoreMetric) and not one.metric.binary_only
+        column.name
+        for column in columns
+        if yardstick and isinstance(column.metric, ScoreMetric) and not column.metric.binary_only
     ]
     return metrics_of(predictions, model, columns) | dict.fromkeys(sized, np.nan)
 

@@ -40,7 +40,7 @@ MOST_USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True)
-class Basis:
+class ClaimBasis:
     """What a claim's interval rests on."""
 
     row: Declared
@@ -61,7 +61,7 @@ def _line(spelling: str, key: str, value: str) -> str:
     return f'{key}="{value}"' if spelling == IN_PYTHON else f'"{key}: {value}"'
 
 
-def _independent_units(basis: Basis) -> Assessment | None:
+def _independent_units(basis: ClaimBasis) -> Assessment | None:
     claim, statistic = basis.row.claim, estimated(basis.row.claim.statistic)
     if claim.about != "population":
         return None
@@ -81,7 +81,7 @@ def _independent_units(basis: Basis) -> Assessment | None:
     return doubted(found.seen, *found.remedies, basis.or_only_this_sample) if found.status == "doubted" else found
 
 
-def _of_splits(basis: Basis) -> Assessment:
+def _of_splits(basis: ClaimBasis) -> Assessment:
     """The allowance rests on the share of the sample that a split judges, which only the folds' count suggests."""
     seen = "The splits share people, and the interval is widened for that."
     if basis.row.claim.interval.test_share:
@@ -179,7 +179,7 @@ def _names_each_unit(table: ResultTable, column: str, rows: pl.Series, units: pl
     return not labels.cast(pl.String).str.contains(r"\d[.,]\d*[1-9]").any()
 
 
-def _separate_people(basis: Basis) -> Assessment | None:
+def _separate_people(basis: ClaimBasis) -> Assessment | None:
     if basis.row.claim.about != "population":
         return None
     selectors = [
@@ -212,7 +212,7 @@ def _is_own(metric: str) -> bool:
     return find_column(folded(metric)) is None
 
 
-def _failures_at_random(basis: Basis) -> Assessment | None:
+def _failures_at_random(basis: ClaimBasis) -> Assessment | None:
     statistic, measured = estimated(basis.row.claim.statistic), basis.measured
     losses = measured.losses if measured else losses_of(statistic, basis.scope)
     if not losses:
@@ -230,7 +230,7 @@ def _failures_at_random(basis: Basis) -> Assessment | None:
     return Assessment("assumed", f"{seen} The claim rests on the rest.")
 
 
-OF_TABLES: list[Assumption[Basis]] = [
+OF_TABLES: list[Assumption[ClaimBasis]] = [
     Assumption("independent_units", _independent_units, "each unit rests on newly drawn data"),
     Assumption("separate_people", _separate_people),
     Assumption(
@@ -239,5 +239,5 @@ OF_TABLES: list[Assumption[Basis]] = [
 ]
 
 
-def assumptions_of(basis: Basis) -> Assessments:
+def assumptions_of(basis: ClaimBasis) -> Assessments:
     return assess(OF_TABLES, basis, basis.row.claim.assume, basis.spelling)

@@ -35,7 +35,7 @@ def registration_faults(spec: SpecFindings) -> list[str]:
         if finding.standing.status in ("amended", "unregistered"):
             faults.append(f'"{finding.claim.id}" is {finding.standing.status}')
         faults += _off_plan(spec, finding)
-    return faults + [f'"{one.id}" is withdrawn' for one in spec.withdrawn if not one.reason]
+    return faults + [f'"{withdrawal.id}" is withdrawn' for withdrawal in spec.withdrawn if not withdrawal.reason]
 
 
 def preregistration_faults(spec: SpecFindings) -> list[str]:
@@ -47,12 +47,12 @@ def preregistration_faults(spec: SpecFindings) -> list[str]:
     for finding in spec.findings:
         if finding.claim.id in spec.entries[0].claims:
             faults += [f'"{finding.claim.id}" was changed'] if finding.standing.changed else _off_plan(spec, finding)
-    return faults + [f'"{one.id}" is withdrawn' for one in spec.withdrawn if one.origin.entry == 1]
+    return faults + [f'"{withdrawal.id}" is withdrawn' for withdrawal in spec.withdrawn if withdrawal.origin.entry == 1]
 
 
 def own_deviations(spec: SpecFindings, finding: Finding) -> list[str]:
     """Without the experiment's, which every claim shares."""
-    return [one for one in finding.deviations if one not in spec.experiment.deviations]
+    return [deviation for deviation in finding.deviations if deviation not in spec.experiment.deviations]
 
 
 def _off_plan(spec: SpecFindings, finding: Finding) -> list[str]:
@@ -74,9 +74,9 @@ def cohort_counts(specs: Sequence[SpecFindings]) -> dict[Cohort, CohortCount]:
     """For each cohort that has a claim."""
     found: dict[Cohort, CohortCount] = {}
     for cohort in get_args(Cohort):
-        members = [(spec, one) for spec in specs for one in spec.findings if cohort_of(spec, one) == cohort]
+        members = [(spec, finding) for spec in specs for finding in spec.findings if cohort_of(spec, finding) == cohort]
         names = [(spec, one.claim.id) for spec, one in members]
-        names += [(spec, one.id) for spec in specs for one in spec.withdrawn if cohort == "withdrawn"]
+        names += [(spec, withdrawal.id) for spec in specs for withdrawal in spec.withdrawn if cohort == "withdrawn"]
         firsts = [spec.first_results[name] for spec, name in names if name in spec.first_results]
         if names:
             found[cohort] = CohortCount(

@@ -63,9 +63,11 @@ def _in_group(row: Declared, one: Declared, columns: Sequence[str], labels: Sequ
 
 
 def _require_own_names(document: Document, rows: Sequence[Declared]) -> None:
-    counts = Counter(one.claim.id for row in rows for one in row.plain_rows)
+    counts = Counter(plain.claim.id for row in rows for plain in row.plain_rows)
     for row in rows:
-        if twice := {one.claim.id: None for one in row.combinations if counts[one.claim.id] > 1}:
+        if twice := {
+            combination.claim.id: None for combination in row.combinations if counts[combination.claim.id] > 1
+        }:
             document.add_fault(row, f"{listing(twice, 3)} would name two things. Rename a choice.", "each")
 
 
@@ -76,9 +78,9 @@ def plain_rows(rows: Sequence[Declared]) -> list[Declared]:
 
 def combined(row: Declared, evaluate: Callable[[Declared], Finding], afresh: Callable[[Declared], Finding]) -> Finding:
     """`afresh` evaluates a row that was not prepared, and without stress tests."""
-    by_id = {one.claim.id: evaluate(one) for one in plain_rows([row])}
-    findings = [by_id[one.claim.id] for one in row.combinations]
-    names = [name_of(one.choices) for one in row.combinations]
+    by_id = {plain.claim.id: evaluate(plain) for plain in plain_rows([row])}
+    findings = [by_id[combination.claim.id] for combination in row.combinations]
+    names = [name_of(combination.choices) for combination in row.combinations]
     order = sorted(range(len(findings)), key=lambda place: _weakness(findings[place]), reverse=True)
     weakest = findings[order[0]]
 
@@ -91,17 +93,17 @@ def combined(row: Declared, evaluate: Callable[[Declared], Finding], afresh: Cal
     pooled, why_not = pooled_summary(row, findings)
     details = weakest.details | {
         "weakest": names[order[0]],
-        "held": sum(one.verdict == "pass" for one in findings) if weakest.evidence else None,
+        "held": sum(finding.verdict == "pass" for finding in findings) if weakest.evidence else None,
         "contradicted_by": None if contrary is None else names[contrary],
         "each": [_record(one, finding) for one, finding in zip(row.combinations, findings, strict=True)],
     }
     details |= {"pooled": pooled_record(pooled)} if pooled else {}
-    details |= {"stress": _stress(names, findings)} if all("stress" in one.details for one in findings) else {}
+    details |= {"stress": _stress(names, findings)} if all("stress" in finding.details for finding in findings) else {}
     if deviations := [
         f"in {name}, {text}" for name, one in zip(names, findings, strict=True) for text in one.deviations
     ]:
         details["deviations"] = deviations
-    choices = [one.choices for one in row.combinations]
+    choices = [combination.choices for combination in row.combinations]
     return replace(
         weakest,
         claim=weakest.claim.model_copy(update={"id": row.claim.id}),
@@ -180,7 +182,10 @@ def _gravest(findings: list[tuple[str, Finding]]) -> Assessments:
 
 def _stress(names: list[str], findings: list[Finding]) -> dict[str, Any]:
     """A passing claim flips if any combination does. A failing one flips if all that fail do, and no other does."""
-    tests, passes = [one.details["stress"] for one in findings], [one.verdict == "pass" for one in findings]
+    tests, passes = (
+        [finding.details["stress"] for finding in findings],
+        [finding.verdict == "pass" for finding in findings],
+    )
     trials: dict[str, Any] = {}
     for trial in (key for key, value in tests[0].items() if isinstance(value, dict)):
         each = [test[trial] for test in tests]
@@ -198,5 +203,5 @@ def _stress(names: list[str], findings: list[Finding]) -> dict[str, Any]:
             }
         trials[trial] = {count: sum(one[count] for one in each) for count in ("tried", "of")} | {"flips": flips}
     rhos = [test["breakdown_rho"] for test in tests]
-    fragile = any(one["flips"] for one in trials.values())
+    fragile = any(result["flips"] for result in trials.values())
     return trials | {"breakdown_rho": None if None in rhos else min(rhos), "fragile": fragile}

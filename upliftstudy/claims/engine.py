@@ -28,8 +28,7 @@ from upliftstudy.spec.loading import Declared, Document, SpecLike, load_spec
 from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import Meaning, meaning_of
 from upliftstudy.spec.registration import Registration, lock_path, standing_of, withdrawals
-from upliftstudy.tables.inputs import table_inputs
-from upliftstudy.tables.locating import matching_files
+from upliftstudy.tables.locating import matching_files, table_inputs
 from upliftstudy.tables.reading import TableLike
 
 
@@ -107,10 +106,10 @@ def _open(document: Document, data: TableLike | None) -> UnitSource:
 
 
 def evaluate(plans: Sequence[CheckPlan], stress: bool = False) -> Findings:
-    with progress("Checking", sum(len(one.document.rows) for one in plans)) as advance:
-        specs = [_spec_findings(one, _findings(one, stress, advance)) for one in plans]
-    inputs = [path for one in plans for path in one.inputs]
-    return Findings(specs, stress, any(one.data_replaced for one in plans), inputs)
+    with progress("Checking", sum(len(plan.document.rows) for plan in plans)) as advance:
+        specs = [_spec_findings(plan, _findings(plan, stress, advance)) for plan in plans]
+    inputs = [path for plan in plans for path in plan.inputs]
+    return Findings(specs, stress, any(plan.data_replaced for plan in plans), inputs)
 
 
 def _findings(plan: CheckPlan, stress: bool = False, advance: Callable[[int], None] = lambda _: None) -> list[Finding]:

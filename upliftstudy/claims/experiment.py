@@ -11,6 +11,7 @@ from upliftstudy.spec.loading import Document
 from upliftstudy.spec.manifest import read_manifest
 from upliftstudy.spec.registration import Registration
 from upliftstudy.spec.study import MANIFEST, RESULTS
+from upliftstudy.spec.upgrade import records_runs
 from upliftstudy.tables.locating import matching_files
 
 
@@ -58,7 +59,7 @@ def experiment_of(document: Document, entries: Sequence[Registration]) -> Experi
 
 def _compare(found: Experiment, folder: Path, place: str, name: str, registered: Sequence[Studies]) -> None:
     manifest, planned = read_manifest(folder / place), registered[-1][place].meaning
-    if manifest and manifest.version == 1:  # It records no runs.
+    if manifest and not records_runs(manifest.version):
         found.uncovered.append(name)
         return
     found.studies.append(place)

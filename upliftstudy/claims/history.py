@@ -27,8 +27,8 @@ UNREADABLE = "this release cannot read its definition."
 
 
 def with_first_results(spec: SpecFindings, document: Document, check: Check) -> SpecFindings:
-    origins = {one.claim.id: one.standing.origin for one in spec.findings if one.standing.changed}
-    origins |= {one.id: one.origin for one in spec.withdrawn}
+    origins = {finding.claim.id: finding.standing.origin for finding in spec.findings if finding.standing.changed}
+    origins |= {withdrawal.id: withdrawal.origin for withdrawal in spec.withdrawn}
     found: Results = {}
     for number, entry in enumerate(spec.entries, start=1):
         if names := {name for name, origin in origins.items() if origin and origin.entry == number}:

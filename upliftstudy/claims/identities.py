@@ -6,7 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from upliftstudy.metrics.catalog import METRICS, CurveMetric, all_metrics, column_of, values_of
+from upliftstudy.metrics.catalog import METRICS, all_metrics, column_of, values_of
+from upliftstudy.metrics.definitions import CurveMetric
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Flags, Floats, Sample
 
@@ -84,7 +85,9 @@ def _effect_shift(trial: Evaluation) -> Pairs:
 
 def _ranking_metrics(trial: Evaluation) -> Floats:
     ranking = [metric for metric in METRICS if isinstance(metric, CurveMetric) and metric.family == "ranking"]
-    return np.array([one.compute(trial.curve(), at) for one in ranking for at in one.columns((10, 30, 50)).values()])
+    return np.array(
+        [metric.compute(trial.curve(), at) for metric in ranking for at in metric.columns((10, 30, 50)).values()]
+    )
 
 
 def _affine_invariance(trial: Evaluation) -> Pairs:

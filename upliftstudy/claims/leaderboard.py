@@ -18,7 +18,7 @@ from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.inference.location import mean_interval
 from upliftstudy.inference.pairwise import PairTests, compare_pairs, critical_difference
-from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.definitions import Direction
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.spec.metrics import direction_of
 from upliftstudy.spec.model import Spec
@@ -135,7 +135,9 @@ def _objective(scope: Scope, declared: Mapping[str, object]) -> str:
     if found := next(filter(has, options), None) or (rows.is_empty() and ranking):
         return found
     names = table.distinct("metric") if table.long else table.columns
-    directed = [name for name in declared if has(name)] or [one for one in names if direction_of(one, scope.directions)]
+    directed = [name for name in declared if has(name)] or [
+        name for name in names if direction_of(name, scope.directions)
+    ]
     if len(directed) == 1:
         return directed[0]
     choices = f", such as {listing(directed, 6)}" if directed else ""

@@ -9,7 +9,7 @@ from upliftstudy.claims.auditing import estimated, reads_truth, settings_of
 from upliftstudy.claims.engine import plan
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Estimated
-from upliftstudy.claims.power_curves import STUDIES, Assumption, Chance, assumed_units, by_formula, by_simulation
+from upliftstudy.claims.power_curves import STUDIES, AssumedUnits, Chance, assumed_units, by_formula, by_simulation
 from upliftstudy.claims.units import Units
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.inference.dependence import stretch_factor
@@ -17,7 +17,8 @@ from upliftstudy.inference.interval import MIN_UNITS, Estimate, Settings
 from upliftstudy.inference.location import RANGE_METHODS, SPLIT_METHODS
 from upliftstudy.inference.power import bracketing, units_needed
 from upliftstudy.inference.skew import event_behind
-from upliftstudy.metrics.catalog import CurveMetric, find_column
+from upliftstudy.metrics.catalog import find_column
+from upliftstudy.metrics.definitions import CurveMetric
 from upliftstudy.metrics.sample import LARGEST_VALUE
 from upliftstudy.progress import progress
 from upliftstudy.spec.designs import PUBLISHED, TABLE
@@ -61,7 +62,7 @@ def power_of(
     """A pilot gives the noise, unless `sd` does, and the effect, unless `mean` does."""
     if sd is not None and (mean is None or pilot is not None):
         raise InputError("a spread (--sd) takes the place of a pilot, and needs an assumed mean (--mean).")
-    assumed = None if mean is None or sd is None else Assumption(mean, sd)
+    assumed = None if mean is None or sd is None else AssumedUnits(mean, sd)
     rows = [row for row in document.rows if not row.claim.statistic.exact]
     known = [row.claim.id for row in rows]
     document.source.refuse_faults()
@@ -77,7 +78,7 @@ def power_of(
         raise InputError(f"a number of units must be from {MIN_UNITS} to {MOST_UNITS:,}.")
     planned = None if assumed else plan(replace(document, rows=rows), pilot)
     data, declared = planned and planned.data, planned.document.rows if planned else rows
-    rows = [one for row in declared for one in row.plain_rows]
+    rows = [plain for row in declared for plain in row.plain_rows]
     results = []
     with progress("Simulating", len(rows)) as advance:
         for row in rows:
@@ -108,7 +109,7 @@ def _obstacle(row: Declared) -> str:
 
 
 def _from_assumption(
-    blank: Power, row: Declared, settings: Settings, assumed: Assumption, sizes: Sequence[int]
+    blank: Power, row: Declared, settings: Settings, assumed: AssumedUnits, sizes: Sequence[int]
 ) -> Power:
     statistic = estimated(row.claim.statistic)
     obstacles = {
@@ -159,7 +160,7 @@ def _from_pilot(blank: Power, row: Declared, found: Finding, mean: float | None,
     return _searched(result, row, found.settings, assumed, units, sizes, usual)
 
 
-def _implied(row: Declared, found: Finding) -> Assumption | None:
+def _implied(row: Declared, found: Finding) -> AssumedUnits | None:
     """The normal units that would give the pilot's interval: its t interval, where it can have one."""
     claim, statistic, count = row.claim, estimated(row.claim.statistic), found.n_units or 0
     estimate, settings = found.estimate, found.settings
@@ -172,7 +173,7 @@ def _implied(row: Declared, found: Finding) -> Assumption | None:
         estimate = statistic.infer(found.units, claim.summary, settings)
     if not (estimate.bounds and settings and claim.expect and count >= MIN_UNITS) or estimate.value is None:
         return None
-    assumed = Assumption(estimate.value, 0, count if row.design.pools_units and _grows(statistic) else None)
+    assumed = AssumedUnits(estimate.value, 0, count if row.design.pools_units and _grows(statistic) else None)
     assumed = _dependent(assumed, statistic, settings)
     (low, high), stretch = estimate.bounds, stretch_factor(assumed.rho, count, assumed.paper)
     arms = estimate.value - low, high - estimate.value
@@ -199,7 +200,7 @@ def _moved(estimate: Estimate, centre: float | None) -> Estimate:
     return estimate.mapped(lambda value: value + shift)
 
 
-def _dependent(assumed: Assumption, statistic: Estimated, settings: Settings) -> Assumption:
+def _dependent(assumed: AssumedUnits, statistic: Estimated, settings: Settings) -> AssumedUnits:
     """The correction for splits of one sample is a design effect too."""
     rho, paper = statistic.dependence() or (settings.split_rho, False)
     return replace(assumed, rho=rho, paper=paper)
@@ -209,7 +210,7 @@ def _searched(
     result: Power,
     row: Declared,
     settings: Settings,
-    assumed: Assumption,
+    assumed: AssumedUnits,
     pilot: Units | None,
     sizes: Sequence[int],
     usual_sizes: Sequence[int],
@@ -236,7 +237,7 @@ def _searched(
     )
 
 
-def _chance(row: Declared, settings: Settings, assumed: Assumption, pilot: Units | None) -> tuple[Chance, str, int]:
+def _chance(row: Declared, settings: Settings, assumed: AssumedUnits, pilot: Units | None) -> tuple[Chance, str, int]:
     """Also how it is found, and up to how many units."""
     claim, statistic, simulated = row.claim, estimated(row.claim.statistic), f"{STUDIES:,} simulated studies"
     assert claim.expect is not None and claim.expect_of_units is not None

@@ -30,7 +30,7 @@ Draw: TypeAlias = Callable[[int, np.random.Generator], Units]
 
 
 @dataclass(frozen=True)
-class Assumption:
+class AssumedUnits:
     mean: float
     sd: float
     at_units: int | None = None
@@ -43,7 +43,7 @@ class Assumption:
     """On a skewed holdout, how far one event moves the sum of the units' values."""
 
 
-def by_formula(expect: Expect, settings: Settings, assumed: Assumption) -> Chance:
+def by_formula(expect: Expect, settings: Settings, assumed: AssumedUnits) -> Chance:
     def chance(count: int) -> float:
         growth = count / (assumed.at_units or count)
         error = growth * assumed.sd / count**0.5
@@ -78,7 +78,7 @@ def by_simulation(claim: Claim, expect: Expect, settings: Settings, rho: float, 
     return chance
 
 
-def assumed_units(claim: Claim, settings: Settings, assumed: Assumption) -> Draw:
+def assumed_units(claim: Claim, settings: Settings, assumed: AssumedUnits) -> Draw:
     """Normal values; or, where the interval needs them, zeros and ones, or Beta values on its range."""
     mean, sd, method = assumed.mean, assumed.sd, settings.method if claim.summary == "mean" else None
     if method == "exact":

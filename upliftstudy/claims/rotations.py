@@ -90,7 +90,7 @@ class Rotations:
 
 def _starts(*codes: Indices) -> Indices:
     """Where each run of equal keys begins."""
-    changes = np.any([one[1:] != one[:-1] for one in codes], axis=0)
+    changes = np.any([code[1:] != code[:-1] for code in codes], axis=0)
     return np.flatnonzero(np.concatenate(([len(codes[0]) > 0], changes)))
 
 

@@ -158,8 +158,10 @@ class Scope:
 
 def instance_column(scopes: Sequence[Scope], column: str, purpose: str, numeric: bool = False) -> pl.DataFrame:
     """A column's one value in each instance, over the rows of all these scopes."""
-    pairs = pl.concat([one.reader.per_instance(one.filters, one.candidates_only, column, numeric) for one in scopes])
-    for filters in {filters for one in scopes for _, filters in one.fills}:
+    pairs = pl.concat(
+        [scope.reader.per_instance(scope.filters, scope.candidates_only, column, numeric) for scope in scopes]
+    )
+    for filters in {filters for scope in scopes for _, filters in scope.fills}:
         # An instance in which every run was lost has no row among those that were read.
         rows = scopes[0].reader.kept(filters).join(pairs, on="instance", how="anti")
         pairs = pairs.vstack(rows.select("instance", value=scopes[0].reader.table.labels(column).gather(rows["row"])))

@@ -71,7 +71,7 @@ def stress(
     own = measured.details(settings)
     independent, limits = measured.on_scale_of_units(replace(settings, test_share=0)), claim.expect_of_units or expect
     rho = own.get("breakdown_rho", breakdown_rho(independent, limits.above, limits.below, len(units)))
-    return trials | {"breakdown_rho": rho, "fragile": any(one["flips"] for one in trials.values())}
+    return trials | {"breakdown_rho": rho, "fragile": any(result["flips"] for result in trials.values())}
 
 
 def _with_unit(row: Declared, unit: str) -> Declared:

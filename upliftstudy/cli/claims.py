@@ -9,12 +9,10 @@ from upliftstudy.api import registering
 from upliftstudy.claims.cohorts import preregistration_faults, registration_faults
 from upliftstudy.claims.engine import evaluate, load, plan_all, table_exists
 from upliftstudy.claims.findings import RESULT_VERSION, Findings
-from upliftstudy.claims.power import power_of
 from upliftstudy.cli.output import Output, emit, format_for, tell
 from upliftstudy.errors import InputError, counted
 from upliftstudy.report.claims.bundle import BUNDLE, FORMATS, write_bundle
 from upliftstudy.report.claims.headline import headline
-from upliftstudy.report.claims.power import power_lines, power_record
 from upliftstudy.report.claims.terminal import check_lines
 from upliftstudy.report.common.escaping import json_text, printable
 from upliftstudy.saving import writable, writable_in
@@ -70,10 +68,12 @@ def check(
         flag = "--require-registered" if require_registered else "--require-preregistered"
         raise InputError(f"--dry-run does not look at registrations. Leave it out to use {flag}.")
     plans, chosen = plan_all(specs), format_for(format, output, list(FORMATS))
-    target = writable(output, [path for one in plans for path in one.inputs])
+    target = writable(output, [path for plan in plans for path in plan.inputs])
     if dry_run:
-        valid = [{"path": one.document.source.name, "n_claims": len(one.document.rows)} for one in plans]
-        lines = [f"{one.document.source.name} is valid: {counted(len(one.document.rows), 'claim')}.\n" for one in plans]
+        valid = [{"path": plan.document.source.name, "n_claims": len(plan.document.rows)} for plan in plans]
+        lines = [
+            f"{plan.document.source.name} is valid: {counted(len(plan.document.rows), 'claim')}.\n" for plan in plans
+        ]
         record = {"version": RESULT_VERSION, "valid": True, "specs": valid}
         emit(json_text(record) if format == "json" else printable("".join(lines)))  # Never over an earlier report.
         return
@@ -92,7 +92,7 @@ def report(
     """Write the reviewer's bundle: HTML, Markdown, LaTeX, JSON and CSV."""
     plans = plan_all(specs)
     for name in BUNDLE:  # A refusal should not wait for the estimates.
-        writable_in(output, name, [path for one in plans for path in one.inputs])
+        writable_in(output, name, [path for plan in plans for path in plan.inputs])
     findings = evaluate(plans, stress)
     files = write_bundle(findings, output)
     emit(printable(f"{headline(findings.specs)} Wrote {counted(len(files), 'file')}; open {files[0]}\n"))
@@ -120,6 +120,9 @@ def power(
     format: Literal["text", "json"] = "text",
 ) -> None:
     """The chance that each claim passes, and the units that it needs."""
+    from upliftstudy.claims.power import power_of
+    from upliftstudy.report.claims.power import power_lines, power_record
+
     document, _ = with_lock(load(spec))
     document.source.refuse_faults()
     if sd is None and not (pilot or table_exists(document)):

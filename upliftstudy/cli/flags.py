@@ -29,7 +29,7 @@ class OnceOnly(TyperCommand):
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
-    flag = next((one for one in field.metadata if isinstance(one, Flag)), Flag())
+    flag = next((marker for marker in field.metadata if isinstance(marker, Flag)), Flag())
     repeats, closed = field.default == [], field.annotation is bool or get_origin(field.annotation) is Literal
     kind: Any = field.annotation if closed else list[str] | None if repeats else str | None
     option = typer.Option(
@@ -50,7 +50,7 @@ def with_flags_of(model: type[BaseModel]) -> Callable[[Command], Command]:
         flags = [_parameter(name, model.model_fields[name]) for name in names if all(name != one.name for one in own)]
         parameters = [file, *flags, *(one.replace(kind=one.KEYWORD_ONLY) for one in own)]
         vars(command)["__signature__"] = inspect.Signature(parameters)
-        command.__annotations__ = {one.name: one.annotation for one in parameters}
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return command
 
     return decorate

@@ -15,7 +15,7 @@ from upliftstudy.report.claims.leaderboard import FORMATS, leaderboard_lines
 from upliftstudy.saving import writable, write_file
 from upliftstudy.spec.data import Columns
 from upliftstudy.spec.registration import lock_path
-from upliftstudy.tables.inputs import table_inputs
+from upliftstudy.tables.locating import table_inputs
 
 
 def leaderboard(

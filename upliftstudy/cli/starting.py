@@ -16,7 +16,7 @@ from upliftstudy.errors import InputError
 from upliftstudy.report.common.escaping import printable
 from upliftstudy.saving import writable, writable_in
 from upliftstudy.spec.claim import refuse_partition
-from upliftstudy.tables.inputs import table_inputs
+from upliftstudy.tables.locating import table_inputs
 
 USUAL_SPEC = Path("spec.yaml")
 
@@ -74,7 +74,7 @@ def init(
     text = draft_holdout(holdout, table, output, interview) if holdout else draft(table, output, interview)
     write_new({target: text}, output.parent, inputs)
     lists = {"Check these guesses in the file": interview.assumed, "Answer these in the file": interview.unanswered}
-    todo = "".join(f"{title}:\n" + "".join(f"  {one}\n" for one in items) for title, items in lists.items() if items)
+    todo = "".join(f"{title}:\n" + "".join(f"  {item}\n" for item in items) for title, items in lists.items() if items)
     following = f"Edit its claim, then: upliftstudy check --dry-run {shlex.quote(str(output))}"
     emit(printable(f"Wrote {output}. {todo}{following}\n"))
 

@@ -57,10 +57,12 @@ def against_truth(column: Column, score: ArrayLike, effect: ArrayLike, weight: A
 
 
 def _likely_slips(column: Column, sample: Sample) -> list[str]:
-    slips = [] if sample.propensity is None else misfit(sample, sample.propensity, None)
+    diagnostics = [] if sample.propensity is None else misfit(sample, sample.propensity, None)
     if (percent := column.percent) < 1:
-        slips.append(f"A budget of {percent:g} is {percent:g}%. For a share of {percent:g}, write {100 * percent:g}.")
-    return slips
+        diagnostics.append(
+            f"A budget of {percent:g} is {percent:g}%. For a share of {percent:g}, write {100 * percent:g}."
+        )
+    return diagnostics
 
 
 def _with_roles(scores: Floats, sample: Sample, roles: dict[str, Any]) -> tuple[Floats, Sample]:

@@ -10,11 +10,7 @@ from upliftstudy.errors import InputError
 from upliftstudy.metrics import from_scores
 from upliftstudy.metrics.adjustment import NAMED, PLAIN, Adjustment
 from upliftstudy.metrics.curve import Curve
-from upliftstudy.metrics.definitions import Column as Column
-from upliftstudy.metrics.definitions import CurveMetric as CurveMetric
-from upliftstudy.metrics.definitions import Direction as Direction
-from upliftstudy.metrics.definitions import FromMeans
-from upliftstudy.metrics.definitions import ScoreMetric as ScoreMetric
+from upliftstudy.metrics.definitions import Column, CurveMetric, Direction, FromMeans, ScoreMetric
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Floats, Sample
 
@@ -220,7 +216,9 @@ def find_column(name: str) -> Column | None:
 def _parts_of(name: str) -> tuple[str | None, float, Adjustment]:
     """A metric's name as `METRICS` would list it, its budget and its adjustment."""
     stem = name.removesuffix("_calibrated")
-    adjustment = max((one for one in NAMED if stem.endswith(one.suffix)), key=lambda one: len(one.suffix))
+    adjustment = max(
+        (adjustment for adjustment in NAMED if stem.endswith(adjustment.suffix)), key=lambda one: len(one.suffix)
+    )
     stem = stem.removesuffix(adjustment.suffix)
     if budget := re.fullmatch(r"(.+_at_)([0-9]+(?:\.[0-9]+)?)", stem):
         return budget[1] + "P", float(budget[2]), adjustment

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from upliftstudy.errors import InputError, suggestion
 from upliftstudy.metrics.adjustment import ROBUST
 from upliftstudy.metrics.arrays import evaluate
-from upliftstudy.metrics.catalog import Column, CurveMetric, checked_percents, columns_for, find_column
+from upliftstudy.metrics.catalog import checked_percents, columns_for, find_column
+from upliftstudy.metrics.definitions import Column, CurveMetric
 from upliftstudy.metrics.ranking import Ties
 from upliftstudy.metrics.sample import Sample
 

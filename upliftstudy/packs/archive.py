@@ -70,14 +70,14 @@ class Archive:
     def __init__(self, path: Path, archive: zipfile.ZipFile) -> None:
         self.path, self._archive = path, archive
         members = archive.infolist()
-        refuse_past_limits(path, [(one.orig_filename.removesuffix("/"), one.file_size) for one in members])
+        refuse_past_limits(path, [(member.orig_filename.removesuffix("/"), member.file_size) for member in members])
         for one in members:
             if stat.S_IFMT(one.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
                 raise InputError(f'{path} has a link or a device, "{one.filename[:200]}". A pack holds only files.')
             # Other methods are unpacked without regard to the declared size.
             if one.flag_bits & 1 or one.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise InputError(f"{path} is encrypted, or compressed otherwise than a pack is.")
-        self.sizes = {one.filename: one.file_size for one in members if not one.is_dir()}
+        self.sizes = {member.filename: member.file_size for member in members if not member.is_dir()}
 
     def read(self, name: str, limit: int) -> bytes:
         if self.sizes[name] > limit:

@@ -96,7 +96,12 @@ def _of_claim(
     if old is None:
         return new and ClaimChange(new.id, "added", None, new, [])
     if new is None:
-        reasons = [one.get("reason") for spec in after.specs for one in spec.withdrawn if one.get("id") == old.id]
+        reasons = [
+            withdrawal.get("reason")
+            for spec in after.specs
+            for withdrawal in spec.withdrawn
+            if withdrawal.get("id") == old.id
+        ]
         return ClaimChange(old.id, "removed", old, None, [f"Reason on record: {one}" for one in reasons if one])
     whole = old.meaning is not None and new.meaning is not None
     if found := changes(_meaning(old, before, whole), _meaning(new, after, whole)):

@@ -46,16 +46,16 @@ def title(changes: Changes) -> str:
 def headline(changes: Changes) -> str:
     if not (changes.claims or changes.tables):
         return f"Nothing changed in {counted(changes.unchanged, 'claim')}, nor in any table."
-    counts = Counter(str(one.change) for one in changes.claims)
+    counts = Counter(str(claim.change) for claim in changes.claims)
     parts = [f"{counts[change]:,} {name.lower()}" for change, (name, _) in _SECTIONS.items() if counts[change]]
-    flips = sum(one.old.verdict != one.new.verdict for one in changes.claims if one.old and one.new)
+    flips = sum(claim.old.verdict != claim.new.verdict for claim in changes.claims if claim.old and claim.new)
     claims = ", ".join([*parts, f"{changes.unchanged:,} unchanged"])
     return f"Claims: {claims}. Verdicts that changed: {flips:,}. Tables that differ: {len(changes.tables):,}."
 
 
 def sections(changes: Changes) -> list[Section]:
     found = [
-        Section(name, about, [_of_claim(one, changes) for one in changes.claims if one.change == change])
+        Section(name, about, [_of_claim(claim, changes) for claim in changes.claims if claim.change == change])
         for change, (name, about) in _SECTIONS.items()
     ]
     return [one for one in (*found, Section("Tables", "", list(_of_tables(changes.tables)))) if one.paragraphs]
@@ -82,7 +82,7 @@ def _result(claim: StoredClaim) -> str:
     parts += [f"n = {claim.n_units:,}"] if claim.n_units else []
     parts += [f"{claim.details.held:,} of {len(claim.details.each):,} combinations hold"] if claim.details.held else []
     parts += [claim.registration] if claim.registration != "unregistered" else []
-    return "; ".join([*parts, *(f"off plan: {one}" for one in claim.details.deviations)])
+    return "; ".join([*parts, *(f"off plan: {deviation}" for deviation in claim.details.deviations)])
 
 
 def _of_tables(tables: list[TableChange]) -> Iterator[Paragraph]:
@@ -137,9 +137,9 @@ def changes_record(changes: Changes) -> dict[str, Any]:
     return {
         "version": DIFF_VERSION,
         "changed": bool(changes.claims or changes.tables),
-        "claims": [{"id": one.id} | sides(one) for one in changes.claims],
+        "claims": [{"id": claim.id} | sides(claim) for claim in changes.claims],
         "unchanged": changes.unchanged,
-        "tables": [{"path": one.path} | sides(one) for one in changes.tables],
+        "tables": [{"path": table.path} | sides(table) for table in changes.tables],
         "notes": changes.notes,
     }
 

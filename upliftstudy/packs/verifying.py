@@ -126,7 +126,7 @@ def _of_inputs(stored: StoredReport, made: StoredReport) -> Iterator[str]:
             yield f"{new.path} is not the spec that the report was made from."
         if old.provenance.registration_sha256 != new.provenance.registration_sha256:
             yield f"The lock of {new.path} is not the one that the report was made from."
-        tables = [{(one.path, one.sha256) for one in spec.provenance.tables} for spec in (old, new)]
+        tables = [{(table.path, table.sha256) for table in spec.provenance.tables} for spec in (old, new)]
         for name in sorted({name for name, _ in tables[0] ^ tables[1]}):
             yield f"The table {name} of {new.path} is not the one that the report was made from."
 

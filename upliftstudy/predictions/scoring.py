@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 from upliftstudy.errors import InputError, counted
-from upliftstudy.metrics.catalog import Column, columns_for, values_of
+from upliftstudy.metrics.catalog import columns_for, values_of
+from upliftstudy.metrics.definitions import Column
 from upliftstudy.predictions.assumptions import doubts_for_score
 from upliftstudy.predictions.fitting import with_nuisances
 from upliftstudy.predictions.overlap import Overlap, budget_warnings, overlap_of, overlap_warnings

@@ -229,7 +229,9 @@ def _grouped(rows: list[Declared]) -> list[Declared]:
     groups = {group: tuple(sorted(ids)) for group, ids in members.items() if group}
 
     def joined(row: Declared, ids: tuple[str, ...]) -> Declared:
-        return replace(row, members=ids, combinations=tuple(joined(one, ids) for one in row.combinations))
+        return replace(
+            row, members=ids, combinations=tuple(joined(combination, ids) for combination in row.combinations)
+        )
 
     return [joined(row, groups[row.claim.group]) if row.claim.group else row for row in rows]
 
@@ -243,7 +245,7 @@ def _check_groups(document: Document) -> None:
 
 def _check(document: Document, row: Declared, needs_expectation: bool) -> bool:
     """Record its faults, and say whether more can be asked of it."""
-    faults = [(one, fault) for one in row.plain_rows for fault in one.faults(needs_expectation)]
+    faults = [(plain, fault) for plain in row.plain_rows for fault in plain.faults(needs_expectation)]
     for one, fault in faults:
         document.add_fault(one, fault.message, *fault.keys)
     return not any(fault.fatal for _, fault in faults)

@@ -28,7 +28,9 @@ def _upgraded(entry: Registration, units: set[str | None]) -> Registration:
 def _keeping_method(row: Declared, registered: Meaning) -> Declared:
     """A claim that has become one of another sort, with other defaults, has no method to keep."""
     if row.combinations:
-        return replace(row, combinations=tuple(_keeping_own(one, registered) for one in row.combinations))
+        return replace(
+            row, combinations=tuple(_keeping_own(combination, registered) for combination in row.combinations)
+        )
     claim, interval = row.claim, registered.get("interval", {})
     was = (registered.get("statistic", {}).get("kind"), registered.get("summary"), registered.get("unit"))
     same_sort = was == (claim.statistic.kind, claim.summary, claim.unit)

@@ -41,11 +41,13 @@ def meaning_of(document: Document, row: Declared) -> Meaning:
     if claim.each:
         meaning["each"] = {field: _choices_meaning(field, choices) for field, choices in claim.each.items()}
         meaning["methods"] = {
-            sort_of(one.claim): one.method for one in row.combinations if not one.claim.interval.method
+            sort_of(combination.claim): combination.method
+            for combination in row.combinations
+            if not combination.claim.interval.method
         }
     if meaning["statistic"].get("across") == "units":  # Locks leave this one unsaid.
         del meaning["statistic"]["across"]
-    parts = [part for one in row.plain_rows for _, part in one.claim.statistic.parts()]
+    parts = [part for plain in row.plain_rows for _, part in plain.claim.statistic.parts()]
     metrics = [getattr(part, name) for part in parts for name in part.metric_fields]
     if directions := {name: about for name in metrics if (about := _metric_meaning(name, spec.metrics))}:
         meaning["metrics"] = directions

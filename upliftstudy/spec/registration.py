@@ -133,7 +133,7 @@ def register(document: Document, spec: Path, table_found: bool, reason: str | No
             claims={
                 name: RegisteredClaim(sha256=_hash(meaning), meaning=meaning) for name, meaning in meanings.items()
             },
-            studies=studies_to_register(document.spec.data.path, spec.parent, [one.studies for one in entries]),
+            studies=studies_to_register(document.spec.data.path, spec.parent, [entry.studies for entry in entries]),
             sha256="",
         )
         entry = entry.model_copy(update={"sha256": _seal(entry, entries)})

@@ -113,4 +113,9 @@ def is_pattern(name: str) -> bool:
 
 
 def sample_roles() -> dict[str, Role]:
-    return {name: one for name, field in Roles.model_fields.items() for one in field.metadata if isinstance(one, Role)}
+    return {
+        name: marker
+        for name, field in Roles.model_fields.items()
+        for marker in field.metadata
+        if isinstance(marker, Role)
+    }

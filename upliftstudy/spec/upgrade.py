@@ -72,3 +72,8 @@ def upgraded_meaning(stored: dict[str, Any], units: set[str | None]) -> dict[str
 def default_estimator_propensity(version: int) -> Literal["known", "fitted"]:
     """It is not written into the study, since manifests hold a hash of the study as it was spelt."""
     return "known" if version == STUDY_VERSION else "fitted"
+
+
+def records_runs(manifest_version: int) -> bool:
+    """The first manifests did not say which study or models made their table."""
+    return manifest_version > 1

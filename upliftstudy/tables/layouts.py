@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.definitions import Direction
 from upliftstudy.tables.table import Table
 
 _ROLES = {"instance": "dataset", "repeat": "seed_idx", "fold": "fold_idx"}

@@ -1,15 +1,16 @@
 """From the files, folders and globs that a spec names to tables."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from pathlib import Path, PureWindowsPath
 
 from upliftstudy.errors import InputError
 from upliftstudy.files import COMPRESSED
+from upliftstudy.spec.study import MANIFEST, RESULTS, STUDY
 from upliftstudy.tables.formats.parquet import partitioned_parts, refuse_loose, refuse_old_versions
 from upliftstudy.tables.layouts import without_digests
-from upliftstudy.tables.published import PREFIX, published_names
+from upliftstudy.tables.published import PREFIX, file_named, published_names
 from upliftstudy.tables.reading import PACKINGS, PARQUET, SUFFIXES, WORKBOOKS, extension
 
 MAX_FILES = 20_000
@@ -88,3 +89,18 @@ def locate(patterns: Sequence[str], folder: Path) -> list[str]:
         if len(names) > MAX_FILES:
             raise InputError(f"{len(names):,} files are past the limit of {MAX_FILES:,}. Merge them into fewer.")
     return names
+
+
+def table_inputs(patterns: Iterable[str], folder: Path) -> list[Path]:
+    """Files, folders and globs as absolute paths, with the study and the manifest beside each study's table."""
+    folder, inputs = folder.absolute(), []
+    for pattern in patterns:
+        named, files = folder / pattern, [file_named(name, folder) for name in matching_files(pattern, folder)]
+        if named.is_dir() and named not in files and folder.resolve().is_relative_to(named.resolve()):
+            # The folder that one works in must stay writable. Only more files like its tables would be read.
+            inputs += [named / f"*{ending}" for ending in sorted({file.suffix for file in files})]
+        else:
+            inputs.append(named)
+        inputs += files
+        inputs += [file.with_name(name) for file in files if file.name == RESULTS for name in (MANIFEST, STUDY)]
+    return inputs

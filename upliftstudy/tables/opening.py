@@ -40,8 +40,8 @@ def open_results(
         steps.append(Step(what, before, stack.height))
         _refuse_copied_spreads(section, wide.role)
     if section.derive:
-        stack, slips = with_derived(Stack(layouts.with_our_names(stack.tables)), section.derive)
-        notes += slips
+        stack, diagnostics = with_derived(Stack(layouts.with_our_names(stack.tables)), section.derive)
+        notes += diagnostics
         steps += [Step(f"derive: {name} = {sql}", stack.height, stack.height) for name, sql in section.derive.items()]
     table = ResultTable(
         stack.tables, section.columns.mapped, ok=section.ok, summaries=section.summaries, needs_instance=needs_instance

@@ -8,7 +8,7 @@ from itertools import islice
 import polars as pl
 
 from upliftstudy.errors import InputError, counted, listing, suggestion
-from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.definitions import Direction
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.spec.base import Label
 from upliftstudy.spec.data import Summaries

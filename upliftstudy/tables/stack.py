@@ -95,7 +95,9 @@ class Stack:
     def _numbers(self, name: str) -> pl.Series:
         numbers = self._stacked(name, Table.as_printed, pl.Float64())
         # A file that holds only 1.100 notes its guess at a decimal mark. A bare 950 in another must count against it.
-        guessing = [one for one in self.tables if one.notes and one.find(name) and one.series(name).dtype == pl.String]
+        guessing = [
+            table for table in self.tables if table.notes and table.find(name) and table.series(name).dtype == pl.String
+        ]
         if guessing and len(self.tables) > 1:
             hundreds = self.labels(name).filter(self.labels(name).str.contains(r"^[-+−]?\d{3}$")).head(1)
             for table in guessing:

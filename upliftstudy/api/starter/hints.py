@@ -48,8 +48,8 @@ def like_a_total(column: str) -> bool:
 
 def measured(table: Stack) -> list[str]:
     """Whole numbers are taken for ids and settings, unless the table has nothing else."""
-    return [one for one in table.columns if _is_measured(table, one, False)] or [
-        one for one in table.columns if _is_measured(table, one, True)
+    return [column for column in table.columns if _is_measured(table, column, False)] or [
+        column for column in table.columns if _is_measured(table, column, True)
     ]
 
 

@@ -3,8 +3,7 @@
 from typing import Unpack
 
 from upliftstudy.api.results import StatisticResult
-from upliftstudy.api.statistics.estimating import Tables, estimate
-from upliftstudy.api.statistics.options import Options, with_options
+from upliftstudy.api.statistics.options import Options, Tables, estimate, with_options
 
 
 @with_options

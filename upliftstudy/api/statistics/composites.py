@@ -3,8 +3,7 @@
 from typing import Literal, Unpack
 
 from upliftstudy.api.results import StatisticResult
-from upliftstudy.api.statistics.estimating import OperandLike, Tables, estimate
-from upliftstudy.api.statistics.options import Options, with_options
+from upliftstudy.api.statistics.options import OperandLike, Options, Tables, estimate, with_options
 
 
 @with_options

@@ -3,8 +3,7 @@
 from typing import Unpack
 
 from upliftstudy.api.results import StatisticResult
-from upliftstudy.api.statistics.estimating import Tables, estimate
-from upliftstudy.api.statistics.options import Options, PublishedOptions, with_options
+from upliftstudy.api.statistics.options import Options, PublishedOptions, Tables, estimate, with_options
 from upliftstudy.spec.statistic import Scale
 
 

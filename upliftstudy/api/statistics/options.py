@@ -1,18 +1,24 @@
-"""The options that every statistic's function shares, each declared once: its type, its default and its meaning."""
+"""From a statistic's function to a checked claim. The options that all share are declared once, with their meanings."""
 
 import inspect
+import os
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, Literal, ParamSpec, TypeAlias, TypedDict, TypeVar, get_args
 
-from upliftstudy.assumptions import AssumptionName
+from upliftstudy.api.results import StatisticResult
+from upliftstudy.assumptions import IN_PYTHON, AssumptionName
+from upliftstudy.claims.engine import evaluate, load, plan
+from upliftstudy.claims.kinds.base import PerInstance
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.metrics.catalog import Direction
+from upliftstudy.metrics.definitions import Direction
 from upliftstudy.spec.claim import About, Expect, Interval, Level, Planned, Reported
 from upliftstudy.spec.statistic import Summary
 from upliftstudy.spec.upgrade import SPEC_VERSION
+from upliftstudy.tables.reading import TableLike
 
 Fields: TypeAlias = Mapping[str, Any]
 """Keys and values, as a spec would hold them."""
@@ -99,3 +105,38 @@ def with_options(function: Callable[Arguments, Result]) -> Callable[Arguments, R
     checked.__doc__ = f"{description}{_DATA_AND_UNIT}\n{meanings}\n\n{prompt}{example}"
     vars(checked)["__signature__"] = signature
     return checked
+
+
+OperandLike: TypeAlias = PerInstance | Fields
+Tables: TypeAlias = TableLike | Sequence[TableLike]
+
+LONGEST_STATEMENT = 5000
+
+
+def estimate(data: Tables, statistic: Fields, unit: str | None, options: Fields) -> StatisticResult:
+    items = list(data) if isinstance(data, list | tuple) else [data]
+    paths = [Path(item).as_posix() for item in items if isinstance(item, str | os.PathLike)]
+    on_disk = len(paths) == len(items) > 0
+    frames: Any = None if on_disk else data
+    section = _given(path=paths if on_disk else None) | _section("data", options)
+    header = _section("spec", options) | _given(data=section or None)
+    claim = {"id": statistic["kind"], "statement": "?"} | _given(statistic=_given(**statistic), unit=unit)
+    claim |= _section("claim", options)
+    document = load(header | {"claims": [claim]}, frames, needs_expectations=False)
+    if document.rows and options.get("statement") is None:
+        declared = document.rows[0].claim
+        words = declared.statistic.describe() + (f": {declared.expect}." if declared.expect else ".")
+        claim["statement"] = (words[0].upper() + words[1:])[:LONGEST_STATEMENT]
+        document = load(header | {"claims": [claim]}, frames, needs_expectations=False)
+    findings = evaluate([plan(replace(document, spelling=IN_PYTHON), frames)])
+    return StatisticResult(findings, document.spec.model_copy(update={"claims": [document.rows[0].claim]}))
+
+
+def _section(section: str, options: Fields) -> dict[str, Any]:
+    """The options that belong in one part of the spec. One that is absent or None takes its default."""
+    chosen = {name: option.default for name, option in OPTIONS.items()} | _given(**options)
+    return _given(**{name: value for name, value in chosen.items() if OPTIONS[name].section == section})
+
+
+def _given(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

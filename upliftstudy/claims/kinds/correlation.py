@@ -65,7 +65,7 @@ class Correlation(Estimated):
         units = Units.of(by_unit(pairs, rows, unit))
         members = with_unit(pairs, rows, unit).sort(pl.col("unit").cast(pl.String), "of", "covariate").drop("unit")
         clusters = Clusters(
-            units.names, units.columns, units.sizes, members={one.name: one.to_numpy() for one in members}
+            units.names, units.columns, units.sizes, members={member.name: member.to_numpy() for member in members}
         )
         if self.across == "instances":
             return clusters

@@ -16,7 +16,8 @@ from upliftstudy.holdout.diagnostics import holdout_warnings
 from upliftstudy.holdout.ranking.resampled_metrics import lead_of, resampled_columns, resampled_metrics
 from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
-from upliftstudy.metrics.catalog import Column, CurveMetric, checked_percents, column_of, find_column
+from upliftstudy.metrics.catalog import checked_percents, column_of, find_column
+from upliftstudy.metrics.definitions import Column, CurveMetric
 from upliftstudy.metrics.evaluation import policy_adjustment
 from upliftstudy.metrics.qini_term import qini_term_warnings
 from upliftstudy.metrics.sample import Floats, Sample
@@ -127,5 +128,7 @@ def _agree(column: Column, first: Floats, second: Floats) -> bool:
 
 def _qini_term(holdout: Predictions, models: list[str], qini: Column) -> list[str]:
     columns = qini, column_of("qini_centered", qini.adjustment)
-    values = np.array([[one.value(evaluation) for one in columns] for evaluation in map(holdout.evaluation, models)])
+    values = np.array(
+        [[column.value(evaluation) for column in columns] for evaluation in map(holdout.evaluation, models)]
+    )
     return qini_term_warnings(models, *values.T)

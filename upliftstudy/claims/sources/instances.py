@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from upliftstudy.claims.assumptions import Basis, assumptions_of
+from upliftstudy.claims.assumptions import ClaimBasis, assumptions_of
 from upliftstudy.claims.auditing import blaming, estimated, settings_of
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.measuring import MeasuredUnits, measure
@@ -72,7 +72,7 @@ class OverInstances(DesignEvaluator):
         evidence = weigh(estimate, claim.expect) if claim.expect else None
         finding = Finding(self.document.source.name, claim, estimate, evidence, settings, len(units), units)
         finding = finding.under(
-            assumptions_of(Basis(row, prepared.scope, measured, self.document.spelling, settings.test_share))
+            assumptions_of(ClaimBasis(row, prepared.scope, measured, self.document.spelling, settings.test_share))
         )
         told = {found.seen for _, found in finding.assumptions}
         notes = [

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from upliftstudy.claims.assumptions import Basis, assumptions_of
+from upliftstudy.claims.assumptions import ClaimBasis, assumptions_of
 from upliftstudy.claims.auditing import estimated, settings_of
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.kinds.base import Weights
@@ -50,7 +50,7 @@ class AsPublished(DesignEvaluator):
             figures |= {model: replace(figures[model], error=hidden) for model in exact}
             scope.note(f"The spread of {listing(exact)} is printed as 0, which may hide {hidden:g}. That is used.")
         settings = replace(settings_of(row, self.document.spec.seed), method=self._method(row, printed))
-        return partial(self._evaluate, Basis(row, scope, None, self.document.spelling), figures, settings)
+        return partial(self._evaluate, ClaimBasis(row, scope, None, self.document.spelling), figures, settings)
 
     def _printed(self, read: list[Scope], metric: str) -> pl.DataFrame:
         """The one row of each model that has an estimate."""
@@ -85,7 +85,7 @@ class AsPublished(DesignEvaluator):
     def _origin(self, rows: pl.DataFrame) -> str:
         return self.table.origin(rows["row"][0])
 
-    def _evaluate(self, basis: Basis, figures: dict[str, Figure], settings: Settings, stressed: bool) -> Finding:
+    def _evaluate(self, basis: ClaimBasis, figures: dict[str, Figure], settings: Settings, stressed: bool) -> Finding:
         def infer(weights: Weights, settings: Settings) -> Estimate:
             return sum_interval([(figures[model], weight) for model, weight in weights], settings)
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from upliftstudy.claims.assumptions import Basis, assumptions_of
+from upliftstudy.claims.assumptions import ClaimBasis, assumptions_of
 from upliftstudy.claims.auditing import estimated
 from upliftstudy.claims.findings import Finding
 from upliftstudy.claims.measuring import MeasuredUnits, measure
@@ -39,5 +39,5 @@ class AsStored(OverInstances):
             units=units,
             notes=notes,
             details=scope.log.details | measured.details(Settings("t")),
-            assumptions=assumptions_of(Basis(row, scope, measured, self.document.spelling)),
+            assumptions=assumptions_of(ClaimBasis(row, scope, measured, self.document.spelling)),
         )

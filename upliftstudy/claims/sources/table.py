@@ -49,7 +49,7 @@ class OnTables(UnitSource):
             audit_directions(document, row, {**layouts.DIRECTIONS, **document.spec.metrics})
 
     def __init__(self, document: Document, data: TableLike | None) -> None:
-        units = {one.claim.unit for row in document.rows for one in row.plain_rows}
+        units = {plain.claim.unit for row in document.rows for plain in row.plain_rows}
         units -= {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
         table = open_results(document.spec.data, document.folder, data, needs_instance=bool(units))
         self.document, self.table, self.tables, self.reader = document, table, table.tables, Reader(table)

@@ -30,7 +30,7 @@ _CSV_SCHEMA = (
 
 
 def json_report(findings: Findings) -> str:
-    def listed(found: list[annotations.Fact]) -> list[str]:
+    def listed(found: list[annotations.Annotation]) -> list[str]:
         return list(map(str, found))
 
     record = findings_record(findings)
@@ -71,7 +71,7 @@ def csv_report(findings: Findings) -> str:
     return printable(csv_text(pl.DataFrame(columns, schema=_CSV_SCHEMA)))
 
 
-def _cell(found: list[annotations.Fact]) -> str:
+def _cell(found: list[annotations.Annotation]) -> str:
     return " | ".join(one_line(str(fact)) for fact in found)
 
 

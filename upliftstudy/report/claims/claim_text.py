@@ -293,7 +293,9 @@ def _flips(action: str, trial: dict[str, Any]) -> str:
 
 
 def by_level(spec: SpecFindings) -> dict[Level, list[Worded]]:
-    grouped = {level: [Worded(one) for one in spec.findings if one.claim.level == level] for level in LEVELS}
+    grouped = {
+        level: [Worded(finding) for finding in spec.findings if finding.claim.level == level] for level in LEVELS
+    }
     return {level: claims for level, claims in grouped.items() if claims}
 
 

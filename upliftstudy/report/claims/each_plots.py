@@ -42,7 +42,7 @@ def each_plot(finding: Finding, marks: Sequence[str] = ()) -> Figure:
 
 
 def _forest(combinations: Combinations, title: list[str]) -> Figure:
-    claims, pooled = [Worded(one) for one in combinations.findings.values()], combinations.pooled
+    claims, pooled = [Worded(finding) for finding in combinations.findings.values()], combinations.pooled
     names = [label(name_of(choices), 30) for choices in combinations.findings]
     printer = each_text.shared_printer([claim.finding.estimate for claim in claims])
     # A prediction from few groups is very wide, and would leave the groups no room. It may run off the axis.

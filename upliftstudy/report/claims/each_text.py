@@ -44,8 +44,8 @@ def choice_effects(combinations: Combinations) -> dict[str, list[ChoiceEffect]]:
 
 
 def _effect(name: str, findings: list[Finding]) -> ChoiceEffect:
-    values = [one.estimate.value for one in findings if one.estimate.value is not None]
-    held = sum(one.verdict == "pass" for one in findings)
+    values = [finding.estimate.value for finding in findings if finding.estimate.value is not None]
+    held = sum(finding.verdict == "pass" for finding in findings)
     return ChoiceEffect(name, held, len(findings), statistics.median(values) if values else None)
 
 
@@ -70,7 +70,7 @@ def facts(finding: Finding) -> Iterator[tuple[str, str]]:
     if listed[MOST_LISTED:]:
         yield "", f"It does not pass in {len(listed) - MOST_LISTED:,} more, which the JSON report lists."
     if len(effects) > 1:
-        printer = shared_printer([one.estimate for one in findings.values()])
+        printer = shared_printer([finding.estimate for finding in findings.values()])
         for field, choices_made in effects.items():
             yield f"Median estimate by {field}", _choices_line(choices_made, printer, finding.verdict is not None)
     if combinations.pooled:
@@ -90,7 +90,7 @@ def _overview(finding: Finding, combinations: Combinations) -> Iterator[str]:
     )
     if details["contradicted_by"]:
         yield f'"{details["contradicted_by"]}" contradicts it{adjusted}.'
-    elif alone := sum(one.evidence == "contradicted" for one in combinations.findings.values()):
+    elif alone := sum(finding.evidence == "contradicted" for finding in combinations.findings.values()):
         yield f"Alone, {alone:,} would contradict it, but not after allowing for {count:,} tries (Bonferroni)."
 
 
@@ -105,7 +105,7 @@ def least_held(effects: list[ChoiceEffect], count: int) -> list[ChoiceEffect]:
 
 
 def shared_printer(estimates: list[Estimate]) -> Printer:
-    return Printer.fitting(Estimate(max(abs(one.value or 0) for one in estimates)))
+    return Printer.fitting(Estimate(max(abs(estimate.value or 0) for estimate in estimates)))
 
 
 def pooled_text(pooled: Pooled) -> str:

@@ -34,4 +34,6 @@ def _by_rho(claim: claim_text.Worded) -> tuple[Axis, dict[float, Estimate]] | No
         rho: stretched(independent, rho, finding.n_units or 0, dependence[1]) for rho in sorted({*RHOS, dependence[0]})
     }
     limits = finding.claim.expect.region if finding.claim.expect else ()
-    return Axis.holding([*limits, *(bound for one in intervals.values() for bound in one.bounds or ())]), intervals
+    return Axis.holding(
+        [*limits, *(bound for interval in intervals.values() for bound in interval.bounds or ())]
+    ), intervals

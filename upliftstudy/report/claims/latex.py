@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from upliftstudy.claims.findings import Findings, SpecFindings
 from upliftstudy.report.claims import annotations, claim_text
-from upliftstudy.report.claims.annotations import Fact
+from upliftstudy.report.claims.annotations import Annotation
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
 from upliftstudy.report.claims.headline import headline
 from upliftstudy.report.common.escaping import latex
@@ -25,9 +25,9 @@ def _spec(spec: SpecFindings) -> Iterator[str]:
     groups = {
         LEVELS[level].title: [_row(one, spec) for one in group] for level, group in claim_text.by_level(spec).items()
     }
-    groups["Withdrawn"] = [_withdrawn_row(one, spec) for one in spec.withdrawn]
+    groups["Withdrawn"] = [_withdrawn_row(withdrawal, spec) for withdrawal in spec.withdrawn]
     yield rf"\par\noindent\textbf{{{latex(spec.title)}}}: {latex(headline([spec]))}\par\nopagebreak\smallskip"
-    yield from _notes("", [Fact("", spec.description or ""), *annotations.of_outcome(spec)])
+    yield from _notes("", [Annotation("", spec.description or ""), *annotations.of_outcome(spec)])
     rows = [
         row if place else rf"\midrule \multicolumn{{4}}{{@{{}}l}}{{\textit{{{title}}}}} \\ {row}"
         for title, group in groups.items()
@@ -48,7 +48,7 @@ def _spec(spec: SpecFindings) -> Iterator[str]:
     yield from _notes("", annotations.of_provenance(spec))
 
 
-def _notes(name: str, found: list[Fact]) -> Iterator[str]:
+def _notes(name: str, found: list[Annotation]) -> Iterator[str]:
     """Outside the tabular, so that they can run over a page."""
     sentences = [latex(text if text.endswith((".", '."')) else f"{text}.") for text in map(str, found) if text]
     if sentences:

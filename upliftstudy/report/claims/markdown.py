@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from upliftstudy.claims.findings import Findings, SpecFindings
 from upliftstudy.report.claims import annotations, claim_text
-from upliftstudy.report.claims.annotations import Fact
+from upliftstudy.report.claims.annotations import Annotation
 from upliftstudy.report.claims.claim_text import LEVELS, Worded
 from upliftstudy.report.claims.headline import headline, tally
 from upliftstudy.report.claims.plot_files import ReportPlot, plot_of
@@ -26,10 +26,10 @@ def _verdict(claim: Worded, spec: SpecFindings) -> str:
     return f"**{claim.label}**: {claim.outcome}" + markdown(claim_text.standing_suffix(claim, spec))
 
 
-def _listed(items: Iterable[Fact]) -> str:
+def _listed(items: Iterable[Annotation]) -> str:
     return "\n".join(
-        f"- **{markdown(one.label)}**: {markdown(one.text)}" if one.alert else f"- {markdown(str(one))}"
-        for one in items
+        f"- **{markdown(item.label)}**: {markdown(item.text)}" if item.alert else f"- {markdown(str(item))}"
+        for item in items
     )
 
 
@@ -43,25 +43,32 @@ def _spec(spec: SpecFindings, plots: Sequence[ReportPlot]) -> Iterator[str]:
     yield markdown(spec.description or "")
     yield f"**{headline([spec])}**"
     counts = [
-        Fact(LEVELS[level].title, tally([one.finding for one in claims], bool(spec.withdrawn)))
+        Annotation(LEVELS[level].title, tally([claim.finding for claim in claims], bool(spec.withdrawn)))
         for level, claims in levels.items()
     ]
     yield _listed([*annotations.of_outcome(spec), *counts])
     rows = [
         [
-            _named(one.finding.claim.statement, one.finding.claim.id),
+            _named(claim.finding.claim.statement, claim.finding.claim.id),
             level,
-            one.result,
-            one.expected,
-            one.reported_figure,
-            _verdict(one, spec),
+            claim.result,
+            claim.expected,
+            claim.reported_figure,
+            _verdict(claim, spec),
         ]
         for level, claims in levels.items()
-        for one in claims
+        for claim in claims
     ]
     rows += [
-        [_named(one.statement, one.id), "", "", "", "", f"**withdrawn**{claim_text.first_verdict(spec, one.id)}"]
-        for one in spec.withdrawn
+        [
+            _named(withdrawal.statement, withdrawal.id),
+            "",
+            "",
+            "",
+            "",
+            f"**withdrawn**{claim_text.first_verdict(spec, withdrawal.id)}",
+        ]
+        for withdrawal in spec.withdrawn
     ]
     yield markdown_table(["claim", "level", "estimate and interval", "expected", "reported", "verdict"], rows)
     if plot := plot_of(plots, spec):

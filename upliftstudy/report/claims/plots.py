@@ -28,8 +28,8 @@ def forest_plot(specs: Sequence[SpecFindings], for_a_paper: bool = False) -> Fig
 
     For a paper, whose own caption says where the figures came from, rows bear their statements and not their ids.
     """
-    estimated = [Worded(one) for spec in specs for one in spec.findings if not one.claim.statistic.exact]
-    marks = {id(one): ", ".join(claim_text.standing(one, spec)) for spec in specs for one in spec.findings}
+    estimated = [Worded(finding) for spec in specs for finding in spec.findings if not finding.claim.statistic.exact]
+    marks = {id(finding): ", ".join(claim_text.standing(finding, spec)) for spec in specs for finding in spec.findings}
     if not 0 < len(estimated) <= MOST_ROWS:
         raise InputError(
             f"a forest plot needs from 1 to {MOST_ROWS} claims that are not identities; got {len(estimated)}."
@@ -67,7 +67,7 @@ def forest_plot(specs: Sequence[SpecFindings], for_a_paper: bool = False) -> Fig
 
 def _statements(claims: list[Worded]) -> dict[int, str]:
     """Variants may share a statement, and are then told apart by their ids."""
-    counts = Counter(one.finding.claim.statement for one in claims)
+    counts = Counter(claim.finding.claim.statement for claim in claims)
     names = {}
     for one in claims:
         claim = one.finding.claim

@@ -81,10 +81,13 @@ def _spec_record(spec: SpecFindings) -> dict[str, Any]:
         "steps": [asdict(step) for step in spec.steps],
         "experiment": {"covered": spec.experiment.covered} | asdict(spec.experiment),
         "counts": {cohort: asdict(count) for cohort, count in cohort_counts([spec]).items()},
-        "withdrawn": [{"id": one.id, "statement": one.statement, "reason": one.reason} for one in spec.withdrawn],
+        "withdrawn": [
+            {"id": withdrawal.id, "statement": withdrawal.statement, "reason": withdrawal.reason}
+            for withdrawal in spec.withdrawn
+        ],
         "withdrawn_results": [
-            {"id": one.id, "first_registration": asdict(one.origin)} | _first_record(spec, one.id)
-            for one in spec.withdrawn
+            {"id": withdrawal.id, "first_registration": asdict(withdrawal.origin)} | _first_record(spec, withdrawal.id)
+            for withdrawal in spec.withdrawn
         ],
     }
 

@@ -66,7 +66,9 @@ def _only_appended(root: Path, parts: Sequence[Path]) -> bool:
     added = {unquote(path).rpartition("/")[2] for path in re.findall(r'"path"\s*:\s*"([^"]*)"', log)}
     is_whole = bool(commits) and not commits[0].stem.strip("0")
     return (
-        is_whole and not re.search(r'"(remove|deletionVector)"\s*:\s*\{', log) and {one.name for one in parts} <= added
+        is_whole
+        and not re.search(r'"(remove|deletionVector)"\s*:\s*\{', log)
+        and {part.name for part in parts} <= added
     )
 
 
@@ -128,7 +130,7 @@ def _with_partitions(parts: Sequence[Path], root: Path) -> pl.LazyFrame:
     labels = [_partition(part, root) for part in parts]
     if not labels[0]:
         return _scan(parts)
-    paths, part = [one.absolute().as_posix() for one in parts], pl.col(_PART)
+    paths, part = [part.absolute().as_posix() for part in parts], pl.col(_PART)
     columns = {
         key: part.replace_strict(paths, [one[key] for one in labels], return_dtype=pl.String) for key in labels[0]
     }

@@ -43,7 +43,9 @@ def with_file_column(stack: Stack, column: str) -> Stack:
         raise InputError('a frame has no file name for "file_column". Pass the paths of the files instead.')
     names = [path.name for path in paths]
     if len(set(names)) < len(set(paths)):  # As in runs/*/results.csv, where the folders tell the files apart.
-        names = [path.relative_to(Path(os.path.commonpath([one.parent for one in paths]))).as_posix() for path in paths]
+        names = [
+            path.relative_to(Path(os.path.commonpath([path.parent for path in paths]))).as_posix() for path in paths
+        ]
     return Stack(
         [
             with_columns(table, {column: partial(_constant, name, table.height)})

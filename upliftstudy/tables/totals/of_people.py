@@ -35,7 +35,7 @@ def refuse_total_rows(table: Table, columns: Iterable[str] = (), within: Flags |
 
 def _by_name(columns: Iterable[pl.Series]) -> Iterator[tuple[int, str, str]]:
     """A segment may well be called All, so a name counts only where it is rare: at an end, or among ids."""
-    for column in (one.cast(pl.String) for one in columns if one.dtype in (pl.String, pl.Categorical)):
+    for column in (column.cast(pl.String) for column in columns if column.dtype in (pl.String, pl.Categorical)):
         ends = pl.concat([column.head(1), column.tail(ROWS_AT_THE_END)]).drop_nulls().unique(maintain_order=True)
         sample = column.head(1_000)
         subtotals = column.filter(column.str.contains("(?i)total")) if 2 * sample.n_unique() > len(sample) else ends[:0]
@@ -48,7 +48,7 @@ def _by_name(columns: Iterable[pl.Series]) -> Iterator[tuple[int, str, str]]:
 
 
 def _by_value(columns: Iterable[pl.Series], height: int) -> Iterator[tuple[int, str, str]]:
-    numeric = [one for one in columns if parse_numbers(one.gather([0, -1]))[0].count()]
+    numeric = [column for column in columns if parse_numbers(column.gather([0, -1]))[0].count()]
     # A summary is unlike the other rows, so there is none if each end's values recur. That spares a pass over them all.
     if all(one.gather([0, -1]).is_in(one[1:-1].head(1_000).implode()).all() for one in numeric):
         return
