@@ -90,7 +90,7 @@ def test_it_goes_through_every_command(cli):
     assert (printed["verdict"], by_family["evidence"], by_family["details"]["weakest"]) == ("pass", "contradicted", "g")
     for form in ("text", "markdown", "html", "latex"):
         text = cli("check", "spec.yaml", "--format", form).out
-        assert "1.6250" in text and "true of this table" in text and "no interval]" not in text and "None" not in text
+        assert "1.6250" in text and "true of this table" in text and "1.6250 [" not in text and "None" not in text
     assert upliftstudy.check("spec.yaml").report("report")
     assert "whatever its size" in cli("power", "spec.yaml").out
     write_spec(of_table(RANK, expect={"equals": "1.62"}), each, table=TABLE)

@@ -14,7 +14,7 @@ from upliftstudy.inference.location import mean_interval
 from upliftstudy.inference.typical import typical_interval
 
 RANDOM = np.random.default_rng(3)
-ERRORS = RANDOM.lognormal(0, 1.2, (20, 1)) * RANDOM.lognormal(np.log([1, 1.3, 2]), 0.2, (20, 3))
+ERRORS = RANDOM.lognormal(0, 1.2, (20, 1)) * RANDOM.lognormal(np.log([1, 1.45, 2.5]), 0.2, (20, 3))
 LOGS = np.log(ERRORS[:, 1] / ERRORS[:, 0])
 TABLE = pl.DataFrame(
     [(f"d{row:02}", f"f{row % 4}", "abc"[column], error) for (row, column), error in np.ndenumerate(ERRORS)],
@@ -89,7 +89,7 @@ def test_composites_of_factors_work_on_their_logarithms():
 def test_at_its_breakdown_rho_a_factor_touches_its_bound(cli):
     write_spec(claim(FACTOR, summary="typical", expect=ABOVE_1), table=TABLE)
     stress = cli("check", "spec.yaml", "--stress", "--format", "json").json["claims"][0]["details"]["stress"]
-    assert (stress["units"]["tried"], stress["fragile"]) == (20, False)
+    assert stress["units"] == {"tried": 20, "of": 20, "flips": {}}
     widened = {"kind": "design_effect", "of": FACTOR, "rho": stress["breakdown_rho"]}
     assert figures(widened, summary="typical")[1] == approx(1)
 

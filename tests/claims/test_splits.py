@@ -8,7 +8,6 @@ from scipy import stats
 
 import upliftstudy
 from tests.helpers import A_OVER_B, claim, results, spec, write_spec
-from tests.simulations import splits
 from upliftstudy import InputError
 
 FOLDS = results(1, repeats=3, folds=5).drop("instance")
@@ -114,11 +113,3 @@ def test_splits_and_instances_share_a_spec(cli):
     found = cli("check", write_spec(one, claim(A_OVER_B)), "--format", "json").json["claims"]
     assert [(row["method"], row["n_units"]) for row in found] == [("refit_t", 6), ("guarded", 8)]
     assert found[0]["details"]["deviations"] == []
-
-
-def test_the_corrected_interval_covers_where_the_plain_one_does_not():
-    score, t, y = np.random.default_rng(0).random((3, 1, 50))
-    t, y = 1.0 * (t > 0.5), 1.0 * (y > 0.5)
-    assert splits.qini(score, t, y)[0] == approx(upliftstudy.metrics.qini(score[0], t[0], y[0]))
-    corrected, plain = splits.misses(splits.DESIGNS["10 random splits of 30%"], 0, refitted=False, trials=500)
-    assert corrected < 0.07 and plain > 0.2

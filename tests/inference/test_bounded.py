@@ -5,8 +5,6 @@ import pytest
 from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 
-from tests.simulations import ranges
-from upliftstudy import load_example
 from upliftstudy.errors import InputError
 from upliftstudy.inference.bounded import bounded_interval, padded_interval
 from upliftstudy.inference.interval import Settings
@@ -64,17 +62,3 @@ def test_a_missing_or_wrong_range_is_refused(method):
 @pytest.mark.parametrize("method", ["percentile", "bca"])
 def test_a_bootstrap_interval_of_no_width_is_no_interval(method):
     assert median_interval(np.array([1.0] * 19 + [0, 2]), Settings(method)).bounds is None
-
-
-def test_on_ten_real_units_padding_covers_where_studentizing_does_not():
-    populations = ranges.populations_of("ihdp", load_example("ihdp"))
-    (population,) = (one for one in populations if one.name.endswith("alignment of auuc_gain"))
-    padded, studentized = (ranges.simulate(population, method, 10, 600) for method in ("padded", "studentized"))
-    assert padded.worse_side <= 0.035 < 0.1 < studentized.false_above
-    assert padded.width <= 1.5 * studentized.width
-
-
-def test_only_the_bounded_interval_covers_a_rare_far_value():
-    population = ranges.hard_population(0.2)
-    padded, bounded = (ranges.simulate(population, method, 10, 400) for method in ("padded", "bounded"))
-    assert bounded.worse_side <= 0.025 < 0.05 < padded.worse_side

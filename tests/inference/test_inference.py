@@ -5,7 +5,6 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from tests.helpers import mean_of
-from tests.simulations import units as simulated
 from upliftstudy.inference.correlation import correlation_interval
 from upliftstudy.inference.dependence import breakdown_rho, stretched
 from upliftstudy.inference.interval import Settings
@@ -61,27 +60,6 @@ def test_a_ratio_over_a_constant_is_a_scaled_mean(method):
 def test_fiellers_bounds_are_where_the_t_test_just_rejects():
     for bound in ratio_interval(VALUES, OTHERS, Settings("t")).bounds:
         assert stats.ttest_1samp(VALUES - bound * OTHERS, 0).pvalue == approx(0.05)
-
-
-def test_at_ten_units_the_default_covers_and_the_percentile_interval_does_not():
-    gaps = simulated.ihdp_gaps()
-    default, percentile = (
-        simulated.of_mean(method, gaps, 10, 2000).coverage for method in ("studentized", "percentile")
-    )
-    assert 0.92 <= default <= 0.98
-    assert percentile < min(0.92, default - 0.02)
-
-
-def test_the_other_defaults_cover_at_ten_units():
-    assert 0.92 <= simulated.of_ratio("studentized", 10, 1000).coverage <= 0.98
-    assert 0.92 <= simulated.of_correlation("normal", 10, 1000).coverage <= 0.98
-    assert simulated.of_median("exact", 10, 1000).coverage >= 0.95
-
-
-def test_our_design_effect_covers_and_the_papers_does_not():
-    ours, papers = (simulated.of_design_effect(paper, 0.3, 10, 4000).coverage for paper in (False, True))
-    assert stats.binomtest(round(ours * 4000), 4000, 0.95).pvalue > 0.01
-    assert papers < 0.925
 
 
 @pytest.mark.parametrize("paper", [False, True])

@@ -3,7 +3,9 @@ import pytest
 from scipy.special import bdtr
 
 from tests.simulations import table
+from tests.simulations.designs import splits
 from tests.simulations.harness import TRIALS, Rate, Simulation, design_files
+from upliftstudy import metrics
 
 QUICK = [one for module in design_files().values() for one in module.SIMULATIONS if one.quick]
 
@@ -39,3 +41,16 @@ def test_a_rate_is_that_of_the_worst_element_and_a_missed_target_is_marked():
     shares = simulation.measure(400)
     assert shares == simulation.measure(400) == pytest.approx({"error": 0.5, "power": 0.1}, abs=0.07)
     assert ["missed" in row for row in table.rows_of(simulation, shares)] == [True, False]
+
+
+def test_ratios_contrasts_and_best_miss_no_more_often_than_their_means():
+    for name, result in table.stored("composites").items():
+        own, of_means = result["rates"].values()
+        # Each is the worst of several rates, so one point is within their noise.
+        assert own <= max(of_means, 0.025) + 0.01, name
+
+
+def test_the_splits_quick_qini_is_the_packages():
+    score, t, y = np.random.default_rng(0).random((3, 1, 50))
+    t, y = 1.0 * (t > 0.5), 1.0 * (y > 0.5)
+    assert splits.qini(score, t, y)[0] == pytest.approx(metrics.qini(score[0], t[0], y[0]))

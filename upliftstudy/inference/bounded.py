@@ -40,7 +40,8 @@ def bounded_interval(values: Floats, settings: Settings) -> Estimate:
 def padded_interval(values: Floats, settings: Settings) -> Estimate:
     """The same, but only a share of the extra unit stands at the end, and the rest at the most extreme value seen.
 
-    It is a heuristic. The share is about the least that covers on real units, in tests/simulations/ranges.py.
+    It is a heuristic. The share is about the least that covers on real units. See
+    tests/simulations/designs/ranges.py.
     """
     share = 1.0 if is_constant(values) else max(LEAST_SHARE, UNSEEN / len(values))
     return _with_extra_unit(values, settings, share)

@@ -7,6 +7,7 @@ import numpy as np
 
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import NO_VARIATION, Estimate, Settings, is_constant, obstacle
+from upliftstudy.inference.levels import unseen_range
 from upliftstudy.inference.location import mean_interval, with_unseen_unit
 from upliftstudy.inference.resampling import beta_weights, bootstrap, pivot_bounds
 
@@ -53,12 +54,24 @@ def guarded_ratio(top: Side, bottom: Side, settings: Settings) -> Estimate:
     if (bounds := bottom.interval(settings).bounds) and bounds[0] <= 0 <= bounds[1]:
         return Estimate(ratio, reason=_UNBOUNDED)
     residuals, base = top.values - ratio * bottom.values, float(bottom.values.mean())
-    unseen = [one for side in (top, bottom) for one in with_unseen_unit(residuals, settings, side.levels)]
-    if top.range or bottom.range:
-        tops, bottoms = (side.range or (side.values.min(), side.values.max()) for side in (top, bottom))
-        corners = np.subtract.outer(tops, np.multiply(ratio, bottoms))
-        unseen.append(Side(residuals, range=(corners.min(), corners.max())).interval(settings))
+    unseen = _unseen_residual(top, bottom, ratio, residuals, settings)
     return fieller.holding(studentized, *(one.mapped(lambda shift: ratio + shift / base) for one in unseen))
+
+
+def _unseen_residual(top: Side, bottom: Side, ratio: float, residuals: Floats, settings: Settings) -> list[Estimate]:
+    sides = (top, bottom)
+    reaches = [unseen_range(side.values, side.levels) for side in sides]
+    if all(reaches):  # A unit that is large on one side is then large on the other too.
+        return [one for side in sides for one in with_unseen_unit(residuals, settings, side.levels)]
+    if not any(reaches) and not (top.range or bottom.range):
+        return []
+    tops, bottoms = (
+        reach or side.range or (side.values.min(), side.values.max())
+        for side, reach in zip(sides, reaches, strict=True)
+    )
+    corners = np.subtract.outer(tops, np.multiply(ratio, bottoms))
+    method = "bounded" if any(reaches) else "padded"
+    return [mean_interval(residuals, replace(settings, method=method, range=(corners.min(), corners.max())))]
 
 
 def ratio_interval(top: Floats, bottom: Floats, settings: Settings) -> Estimate:
