@@ -10,13 +10,14 @@ import polars as pl
 from upliftstudy import kinds, metrics
 from upliftstudy._version import __version__
 from upliftstudy.api.allocation import Allocation, allocate
+from upliftstudy.api.comparison import Comparison, compare
 from upliftstudy.api.examples import load_example
-from upliftstudy.api.holdouts import Comparison, Scores, compare, score
 from upliftstudy.api.leaderboard import Leaderboard, leaderboard
 from upliftstudy.api.packs import Diff, Pack, Verification, diff, pack, verify
 from upliftstudy.api.power import PowerResult, power
 from upliftstudy.api.registering import Receipt, register
 from upliftstudy.api.results import CheckResult, StatisticResult, check
+from upliftstudy.api.scoring import Scores, score
 from upliftstudy.api.statistics.agreement import alignment, concordance, paired_gap, winner_agreement
 from upliftstudy.api.statistics.composites import contrast, correlation, design_effect, difference, ratio
 from upliftstudy.api.statistics.models import best, mean, model_difference, rank, wins

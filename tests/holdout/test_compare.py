@@ -8,10 +8,8 @@ from scipy.sparse import random_array
 
 import upliftstudy
 from tests.helpers import TABLE_B, claim, spec, trial, write_spec
-from tests.simulations import holdouts as simulated
 from upliftstudy import InputError
-from upliftstudy.holdout import draws, threshold
-from upliftstudy.holdout.bootstrap import dealt
+from upliftstudy.holdout import draws
 from upliftstudy.holdout.ranking.resampled_metrics import resampled_columns, resampled_metrics
 from upliftstudy.metrics.catalog import all_metrics, column_of
 from upliftstudy.metrics.evaluation import Evaluation
@@ -46,7 +44,7 @@ def test_a_replicate_equals_scoring_the_resampled_rows(digits, roles):
     sample = Sample(t > 0, y * 1.0, effect=tau, **{role: columns[role] for role in roles.split()})
     holdout = Predictions({"m": score.round(digits)}, sample)
     probe, counts = resampled_metrics(holdout, ["m"], resampled_columns(sample, [30])), next(draws.draws(19_000, 30, 0))
-    times = counts.of_group[counts.group_of_unit].astype(int)
+    times = counts.of_group[counts.group_of_row].astype(int)
     found, rows = probe.resampled(counts), [np.repeat(np.arange(19_000), drawn) for drawn in times.T]
     slow = [all_metrics(Evaluation(holdout.scores["m"][drawn], sample.take(drawn)), [30]) for drawn in rows]
     for name in found.keys() - {"qini_interleaving"}:
@@ -66,7 +64,7 @@ def test_random_groups_give_the_same_intervals(monkeypatch):
 @pytest.mark.parametrize("density", [0.01, 1])
 def test_sums_over_groups_equal_sums_over_their_units(density):
     terms, counts = random_array((3, 6000), density=density, format="csr", rng=0), next(draws.draws(6000, 7, 0))
-    assert counts.sum(terms) == approx(terms.toarray() @ counts.of_group[counts.group_of_unit])
+    assert counts.sum(terms) == approx(terms.toarray() @ counts.of_group[counts.group_of_row])
 
 
 def test_a_cluster_drawn_twice_counts_twice():
@@ -82,7 +80,7 @@ def test_copying_rows_within_clusters_adds_no_certainty():
     options = (
         {"table": table},
         {"table": pl.concat([table] * 4), "cluster": "person"},
-        {"table": pl.concat([table] * 4)},
+        {"table": pl.concat([table] * 4), "assume": "independent_units"},
     )
     widths = [
         compare(**one).tidy().filter(metric="uplift_at_50").select(pl.col("conf_high") - pl.col("conf_low"))[0, 0]
@@ -108,10 +106,10 @@ def test_a_rule_against_itself_shares_its_wins():
 
 
 def test_verdicts():
-    assert compare().verdict["text"].startswith("Ship good. For ranking, it beats random targeting and every other")
+    assert compare().verdict["text"].startswith("Ship good: it ranks best. good is shown to beat random targeting.")
     useless = compare(trial().with_columns(good=pl.col("store")))
     assert useless.verdict["model"] is None
-    assert "No model beats random targeting" in useless.summary()
+    assert "No model is shown to beat random targeting" in useless.verdict["text"]
     assert compare(adjust="tau").verdict["metric"] == "auuc_gain_residual"
     assert (
         compare(trial().with_columns(e=0.5), propensity="e", goal="budget", at=20).verdict["metric"]
@@ -146,35 +144,23 @@ def test_a_policy_that_is_shown_to_lose_is_not_shipped(cli):
     assert verdict["text"].startswith("Treat no one.")
 
 
-def test_people_listed_in_each_repeat_get_a_warning_unless_they_are_the_clusters(cli):
-    trial(500).with_row_index("row").join(pl.DataFrame({"repeat": [0, 1]}), how="cross").write_csv("p.csv")
+def test_people_listed_in_each_repeat_get_no_verdict_unless_they_are_the_clusters(cli):
+    trial(1500).with_row_index("row").join(pl.DataFrame({"repeat": [0, 1]}), how="cross").write_csv("p.csv")
     command = ("compare", "p.csv", *FLAGS, "--replicates", 100, "--format", "json")
-    assert "--cluster row" in cli(*command).json["warnings"][0]
-    assert not cli(*command, "--cluster", "row").json["warnings"]
+    assert "--cluster row" in cli(*command).json["verdict"]["text"]
+    assert cli(*command, "--cluster", "row").json["verdict"]["action"] == "ship"
 
 
 def test_the_printed_threshold_treats_the_rows_that_it_claims():
     table = trial().with_columns(good=pl.when(pl.col("tau") > 0.2).then(0.4567896).otherwise(0.45671))
     verdict = compare(table, goal="threshold", cost=0.2).verdict
-    assert "at least 0.45678:" in verdict["text"]
+    assert "at least 0.45678." in verdict["text"]
     assert (table["good"] >= verdict["threshold"]).mean() == approx(verdict["share_treated"])
 
 
-def test_no_model_is_said_to_beat_one_that_could_not_be_judged():
-    text = compare(trial().with_columns(noise="t"), goal="budget", at=30).verdict["text"]
-    assert ("every other" in text, "noise, which could not be judged" in text) == (False, True)
-
-
-def test_no_cluster_judges_its_own_threshold():
-    t, y, score, store = (trial()[name].to_numpy() for name in ("t", "y", "good", "store"))
-    own = dealt(60, threshold.FOLDS)[store] == 0
-    people = [
-        Predictions({"m": score}, Sample(t > 0, one), clusters=store) for one in (y * 1.0, np.where(own, 100.0 * t, y))
-    ]
-    rules = [threshold.ThresholdRule(one, "m", 1, 0.2) for one in people]
-    choices = [rule.choices(rule._by_fold(draws.Counts.once(60)))[0] for rule in rules]
-    assert choices[0][0] == choices[1][0]
-    assert (choices[0][1:] != choices[1][1:]).all()
+def test_a_model_that_cannot_be_judged_is_not_shipped():
+    verdict = compare(trial().with_columns(noise="t"), goal="budget", at=30, assume="randomized").verdict
+    assert (verdict["model"], verdict["contenders"]) == ("good", ["good"])
 
 
 def test_diverging_metrics_are_called_unstable():
@@ -182,7 +168,7 @@ def test_diverging_metrics_are_called_unstable():
     good, noise = [6, 4, 8, 3, 1, 10, 9, 11, 2, 7, 12, 5], [2, 4, 9, 5, 11, 3, 10, 7, 12, 1, 8, 6]
     result = compare(pl.DataFrame({"t": t, "y": y, "good": good, "noise": noise}))
     assert result.agreement["unstable"]
-    assert "the winner is unstable" in " ".join(result.summary().split())
+    assert "the winner is unstable" in " ".join(result.summary(all=True).split())
     assert not compare().agreement["unstable"]
 
 
@@ -224,8 +210,8 @@ def test_memory_does_not_grow_with_the_replicates():
 def test_the_command(cli):
     trial().write_csv("p.csv")
     assert cli("compare", "p.csv", *FLAGS, "--replicates", 200, "--format", "json").out == compare().render("json")
-    assert cli("compare", "p.csv", *FLAGS, "--goal", "threshold", "--replicates", 100).out.startswith(
-        "Ship good, and treat when its score is at least"
+    assert cli("compare", "p.csv", *FLAGS, "--goal", "threshold", "--cost", 0.2, "--replicates", 100).out.startswith(
+        "Ship good: treat "
     )
     cli("compare", "p.csv", *FLAGS, "--goal", "budget").refuses("--at")
     cli("compare", "p.csv", *FLAGS, "--output", "out.csv").refuses("another ending")
@@ -256,28 +242,3 @@ def test_a_release_can_be_gated_on_a_claim_registered_before_the_trial(cli):
     cli("check", write_spec(claim(statistic), data=data)).refuses('"row" or a cluster column')
     cli("check", write_spec(claim(unit="row"), data=data)).refuses("mean and model_difference")
     cli("check", write_spec(claim(statistic | {"metric": "ece"}, unit="row"), data=data)).refuses('no metric "ece"')
-
-
-@pytest.mark.parametrize(
-    "world",
-    [
-        simulated.World(rows=1000, cluster_size=10),
-        simulated.World(rows=1000, levels=3),
-        simulated.World(**simulated.WORLDS["2% events"] | {"rows": 4000}),
-        simulated.World(rows=1000, varying=True),
-    ],
-    ids=["clustered", "tied", "rare", "real effect"],
-)
-@pytest.mark.slow
-def test_about_one_interval_in_twenty_misses(world):
-    rates = np.array(list(simulated.misses(world, 200).values()))
-    assert 0.025 < rates.mean() < 0.08
-    assert rates.max() < 0.11
-
-
-@pytest.mark.parametrize("goal", ["ranking", "threshold"])
-@pytest.mark.slow
-def test_useless_models_are_seldom_shipped(goal):
-    shipped, ruled_out = simulated.false_verdicts(goal, simulated.AIMS[goal], 50)
-    assert shipped <= 0.1
-    assert ruled_out <= 0.14

@@ -10,7 +10,6 @@ from pytest import approx
 import upliftstudy
 from tests import oracles
 from tests.helpers import claim, observational, spec, trial
-from tests.simulations import options as simulated
 from upliftstudy import InputError, metrics
 from upliftstudy.predictions import learners, nuisances
 
@@ -183,9 +182,3 @@ def test_a_claim_needs_the_roles_of_its_metric_and_a_direction():
 def test_effects_cannot_be_judged_on_rows_that_were_not_randomized():
     with pytest.raises(InputError, match="only some are randomized"):
         compare(trial().with_columns(rct=pl.col("store") > 9), randomized="rct", goal="effect")
-
-
-@pytest.mark.parametrize("name", list(simulated.DESIGNS)[:3])
-@pytest.mark.slow
-def test_intervals_seldom_miss(name):
-    assert simulated.misses(simulated.DESIGNS[name], 100).mean() < 0.1

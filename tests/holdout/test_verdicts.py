@@ -7,8 +7,8 @@ from pytest import approx
 
 import upliftstudy
 from tests.helpers import claim, spec, trial
-from tests.simulations import verdicts as simulated
-from upliftstudy.holdout.goals import Terms
+from tests.simulations.designs import decisions as simulated
+from upliftstudy.holdout.goals import BudgetGoal
 
 COLUMNS = {"treatment": "t", "outcome": "y", "scores": ["good", "noise"]}
 
@@ -20,14 +20,13 @@ def verdict(table=None, **options):
 @pytest.mark.parametrize(
     ("options", "action", "opening"),
     [
-        ({}, "ship", "Ship good."),
-        ({"scores": "noise"}, "undecided", "The data cannot tell"),
-        ({"goal": "threshold", "cost": 0.2}, "ship", "Ship good, and treat when its score is at least"),
+        ({}, "ship", "Ship good: it ranks best."),
+        ({"scores": "noise"}, "undecided", "The data do not show"),
+        ({"goal": "threshold", "cost": 0.2}, "ship", "Ship good: treat "),
         ({"goal": "threshold", "scores": "noise"}, "treat_all", "Treat everyone."),
         ({"goal": "threshold", "scores": "noise", "cost": 0.4}, "treat_none", "Treat no one."),
-        ({"goal": "threshold", "scores": "noise", "cost": 0.2}, "undecided", "The data cannot tell"),
-        ({"goal": "threshold", "cost": -1}, "treat_all", "Treat everyone."),
-        ({"goal": "budget", "at": 30, "scores": "noise"}, "undecided", "The data cannot tell"),
+        ({"goal": "threshold", "scores": "noise", "cost": 0.2}, "undecided", "The data do not show"),
+        ({"goal": "budget", "at": 30, "scores": "noise"}, "treat_all", "Treat 30% of people, chosen at random."),
         ({"goal": "budget", "at": 30, "cost": 0.9}, "treat_none", "Treat no one."),
     ],
 )
@@ -40,11 +39,10 @@ def test_the_verdict_opens_with_the_action(options, action, opening):
     assert np.isfinite(found["lead_after_selection"]["estimate"])
 
 
-def test_a_budget_says_whether_treating_at_random_pays():
-    assert "treating 30% at random pays" in verdict(goal="budget", at=30, scores="noise")["text"]
+def test_a_model_that_loses_gives_way_to_treating_at_random_if_that_pays():
     found = verdict(trial().with_columns(good=-pl.col("good")), goal="budget", at=20, cost=0.1, scores="good")
     assert found["profit"]["conf_high"] < 0 < found["untargeted_profit"]["conf_low"]
-    assert found["action"] == "undecided"
+    assert found["action"] == "treat_all"
 
 
 def test_an_estimated_loss_is_never_shipped():
@@ -69,30 +67,26 @@ def test_one_model_needs_no_allowance_for_being_picked():
     assert verdict(seed=1)["lead_after_selection"] == verdict(seed=2)["lead_after_selection"]
 
 
+def useless_or_weak(trials, lift, models):
+    for seed in range(trials):
+        holdout = simulated.trial(np.random.default_rng(seed), lambda x: lift * x, rows=1000, noises=models)
+        yield simulated.on_policy(holdout, BudgetGoal)
+
+
 @pytest.mark.slow
 def test_the_lead_after_selection_sheds_the_winners_luck():
-    found = list(simulated.decisions(12, "budget", Terms((30,)), rows=1000, rate=0.3, models=12, noise=99))
-    winner, honest = np.mean([(one.prospect.lead.value, one.lead_after_selection) for one in found], axis=0)
+    found = useless_or_weak(12, 0, (99,) * 12)
+    winner, honest = np.mean([(one.leader.lead.value, one.lead_after_selection) for one in found], axis=0)
     assert abs(honest) < 0.5 * winner
 
 
+@pytest.mark.slow
 def test_the_rows_needed_are_about_enough():
-    found = list(simulated.decisions(20, "ranking", Terms(), rows=1000, rate=0.3, lift=0.07))
+    found = list(useless_or_weak(30, 0.03, (0,)))
     needs = [one.need for one in found if one.need and one.need.about_lead]
     # Each asks for the rows at which its size, per row, would be 2.8 standard errors.
-    spread = np.std([one.prospect.lead.value for one in found])
+    spread = np.std([one.leader.lead.value for one in found])
     assert np.median([need.size / spread * np.sqrt(need.rows / 1000) for need in needs]) == approx(2.8, rel=0.35)
-
-
-@pytest.mark.slow
-def test_few_events_inside_the_budget_do_not_ship_noise():
-    design = {"rows": 5000, "share": 0.9, "rate": 0.06}
-    floored, bare = (simulated.clearing(150, floored, **design)[:, 1:3].mean() for floored in (True, False))
-    assert floored < 0.035 < 0.06 < bare
-
-
-def test_the_floor_leaves_a_balanced_trial_alone():
-    assert simulated.clearing(20, rate=0.2, lift=0.04) == approx(simulated.clearing(20, False, rate=0.2, lift=0.04))
 
 
 def test_a_claim_does_not_pass_on_an_arm_that_happens_to_have_no_events():

@@ -8,9 +8,9 @@ import time
 import numpy as np
 import polars as pl
 
-from tests.holdout.policy.oracles import trial_of
+from tests.holdout.policy.oracles import holdout_of, terms_of, trial_of
 from tests.perf.measuring import time_and_memory
-from upliftstudy.holdout.policy.allocating import allocate_models
+from upliftstudy.holdout.allocation import allocate_models
 from upliftstudy.holdout.policy.path import Path
 from upliftstudy.inference.interval import Settings
 
@@ -20,7 +20,7 @@ REPLICATES, THEIR_REPLICATES, BUDGET = 200, 10, 0.5
 def problem(rows, arms):
     random = np.random.default_rng(0)
     scores, costs = random.normal(0.1, 0.1, (rows, arms)), random.uniform(0.05, 2, (rows, arms))
-    return trial_of(random.integers(arms + 1, size=rows), random.normal(size=rows), costs), scores
+    return random.integers(arms + 1, size=rows), random.normal(size=rows), costs, {"m": scores}
 
 
 def processor_seconds(work):
@@ -30,18 +30,20 @@ def processor_seconds(work):
 
 
 def speed():
-    trial, scores = problem(100_000, 4)
+    given = problem(100_000, 4)
+    trial, scores = trial_of(*given), given[-1]["m"]
     random = np.random.default_rng(1)
 
     def solving_again():
         """Half-samples, as maq draws, each through our own solver. It gives one model's gain, and no baseline."""
         for _ in range(THEIR_REPLICATES):
             rows = np.flatnonzero(random.random(len(scores)) < 0.5)
-            path = Path(trial.people.take(rows), scores[rows])
-            path.at_budget(BUDGET).total(path.gain)
+            path = Path.by_return(trial.people.take(rows), scores[rows])
+            path.totals([path.at_budget(BUDGET)])
 
     def ours(replicates):
-        return lambda: allocate_models(trial, {"m": scores}, [BUDGET], None, Settings("bootstrap", 0.95, replicates))
+        terms, settings = terms_of(given[2], [BUDGET]), Settings("bootstrap", 0.95, replicates)
+        return lambda: allocate_models(holdout_of(*given), terms, settings)
 
     times = [[processor_seconds(work) for work in (solving_again, ours(REPLICATES), ours(1000))] for _ in range(5)]
     theirs, few, many = map(statistics.median, zip(*times, strict=True))

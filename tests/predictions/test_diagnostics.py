@@ -28,7 +28,7 @@ def by_rule(rows=600):
 def test_without_overlap_there_is_no_verdict(decide, options):
     found = decide(by_rule(), **ROLES, **options, features="history")
     assert found.verdict["action"] == "undecided"
-    assert found.verdict["text"].startswith("The data cannot tell what to do: too few people")
+    assert found.verdict["text"].startswith("No verdict: it is doubtful that everyone could have been in any arm.")
     assert "could have had either arm" in found.render("html")
 
 
@@ -87,7 +87,7 @@ def test_a_baseline_does_not_hide_a_wrong_sign():
     frame = trial(6000).with_columns(pl.col("good").neg(), flat=1)
     found = upliftstudy.compare(frame, **ROLES | {"scores": ["good", "flat"]})
     assert "--flip-scores" in " ".join(found.warnings)
-    assert "The treatment itself helps" in found.verdict["text"]
+    assert "Treatment itself helps" in found.verdict["text"]
 
 
 def test_allocate_notices_scores_of_the_wrong_sign_or_scale():

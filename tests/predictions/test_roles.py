@@ -118,7 +118,7 @@ def test_minimize_and_flip_undo_a_turned_outcome_and_turned_scores():
     turned = table.with_columns(-pl.col("y", "mu0", "mu1", "tau", "z", "good", "noise"))
     found, expected = compare(turned, **GIVEN, **aim, minimize=True, flip_scores=True), compare(table, **GIVEN, **aim)
     assert same(found.tidy(), expected.tidy())
-    assert f"when its score is at most {-expected.verdict['cutoff']}" in found.verdict["text"]
+    assert f"whose score is at most {-expected.verdict['cutoff']}" in found.verdict["text"]
     assert 'Less of "y" is taken to be better' in found.verdict["text"]
     churn = trial().with_columns(y=1 - pl.col("y"), mu0=0.8, mu1=0.8 - pl.col("tau"))
     stay = trial().with_columns(mu0=0.2, mu1=0.2 + pl.col("tau"))
@@ -129,7 +129,7 @@ def test_models_that_are_all_worse_than_random_point_to_the_signs():
     churn = trial().with_columns(y=1 - pl.col("y"))
     found = compare(churn, scores=["good", "tau"])
     assert [one for one in found.warnings if "--minimize" in one and "--flip-scores" in one]
-    assert (found.verdict["action"], found.verdict["rows_needed"]) == ("undecided", None)
+    assert (found.verdict["action"], found.verdict["rows_needed"]) == ("treat_none", None)
     assert not compare(churn.with_columns(turned=-pl.col("good")), scores=["good", "turned"]).warnings
 
 

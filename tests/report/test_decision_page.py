@@ -23,10 +23,17 @@ def test_the_page_of_an_allocation_opens_with_the_action_and_gives_totals():
     totals, page = found._record["totals"], found.render("html")
     assert totals["profit"]["estimate"] == pytest.approx(50_000 * found.tidy()["profit"].item())
     assert sum(totals["arms"].values()) == 50_000
-    assert words_of(page.partition("<h1")[2].partition(">")[2]).startswith("Use good at a budget of 0.6")
-    shown = ["For 50,000 people", f"mail {totals['arms']['mail']:,}", "spend 30,000", 'The outcome is "y"']
+    assert words_of(page.partition("<h1")[2].partition(">")[2]).startswith("Ship good: give")
+    shown = [
+        "For 50,000 people",
+        f"mail {totals['arms']['mail']:,}",
+        "cost 30,000",
+        "due to the model",
+        "It is assumed that treatment was given at random",
+        'The outcome is "y"',
+    ]
     assert not [words for words in shown if words not in words_of(page)]
-    assert 'alt="Profit against spend"' in page
+    assert 'alt="Profit against cost"' in page
 
 
 @pytest.mark.parametrize(
@@ -66,13 +73,13 @@ def with_rivals(frame, count):
 
 def test_a_comparison_of_many_models_shows_the_leaders_in_80_lines():
     found = upliftstudy.compare(with_rivals(trial(1000), 20), **ROLES | {"scores": ["m*", "good"]}, people=500)
-    best = found.tidy().filter(metric="qini").sort("estimate", descending=True)["model"]
+    best = found.tidy().filter(metric="auuc_gain").sort("estimate", descending=True)["model"]
     lines = found.summary().splitlines()
-    first = next(place for place, line in enumerate(lines) if line.startswith("qini")) + 2
+    first = next(place for place, line in enumerate(lines) if line.startswith("auuc_gain")) + 2
     assert len(lines) <= 80
     assert [line.split()[0] for line in lines[first : first + 10]] == best[:10].to_list()
     assert len(found.plot("qini").axes[0].collections) == 1
-    assert all(f"  {model} " in found.summary(all=True)[:6000] for model in best)
+    assert all(f"  {model} " in found.summary(all=True)[:9000] for model in best)
 
 
 def test_an_allocation_of_many_models_shows_the_leaders_unless_all_are_asked_for(cli):

@@ -1,99 +1,73 @@
 """Allocating several treatments from Python."""
 
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
+from rich.text import Text
 
-from upliftstudy.api.holdouts import Population, checked
-from upliftstudy.api.results import Printout
+from upliftstudy.api.decisions import Deciding, DecisionResult, with_arrays
+from upliftstudy.api.scoring import checked, refuse_clashes
+from upliftstudy.assumptions import IN_PYTHON
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.policy.allocating import Allocated, allocate_models
-from upliftstudy.holdout.policy.applying import ARM, Applied, apply_policy, check_applying
-from upliftstudy.holdout.policy.policies import check_replicates
-from upliftstudy.holdout.policy.reading import read_holdout
-from upliftstudy.inference.interval import Settings
-from upliftstudy.report.common.escaping import json_text
-from upliftstudy.report.common.pages import framed
-from upliftstudy.report.common.text import plain_text
-from upliftstudy.report.decisions.allocation import allocation_lines, allocation_page, allocation_record
-from upliftstudy.report.decisions.allocation_words import spending
-from upliftstudy.spec.allocation import Allocating
-from upliftstudy.spec.base import Label, Name, Seed
-from upliftstudy.spec.claim import HOLDOUT_REPLICATES, Confidence, Replicates
+from upliftstudy.holdout.allocation import ModelAllocation, allocate_models
+from upliftstudy.holdout.applying import check_applying
+from upliftstudy.holdout.bootstrap import check_replicates
+from upliftstudy.holdout.terms import Terms
+from upliftstudy.predictions.reading import OtherRoles, read_predictions
+from upliftstudy.report.decisions.allocation import allocation_lines, allocation_page
+from upliftstudy.report.decisions.record import allocation_record, allocation_verdict
+from upliftstudy.spec.allocation import MAX_ARMS, Allocating
+from upliftstudy.spec.base import Label
+from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.tables.reading import TableLike, open_table
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_TABLES = ("estimates", "differences", "curves", "recommended", "everyone")
+_TABLES = ("estimates", "differences", "curves", "recommended", "everyone", "best_mix", "guardrails", "policy")
 
 
-class Request(Allocating):
-    sheet: Name | None = None
-    cluster: Name | None = None
-    people: Population | None = None
-    confidence: Confidence = 0.95
-    replicates: Replicates = HOLDOUT_REPLICATES
-    seed: Seed = 0
+class _Request(Deciding, Allocating):
+    pass
 
 
-class Allocation:
+class Allocation(DecisionResult[ModelAllocation]):
     """Who gets which arm under each model, what that gains, and what to do."""
 
-    def __init__(self, found: Allocated, given: Request, columns: dict[str, list[str]]) -> None:
-        self._found, self._given, self._columns = found, given, columns
-        self._record = allocation_record(found, given.people)
-        self.verdict: dict[str, Any] = self._record["verdict"]
+    def __init__(self, found: ModelAllocation, people: int | None = None) -> None:
+        super().__init__(found, people)
+        self.verdict: dict[str, Any] = allocation_verdict(found)
         self.warnings: list[str] = found.warnings
 
+    def _as_record(self) -> dict[str, Any]:
+        return allocation_record(self._found, self._people)
+
+    def _lines(self, everything: bool) -> Iterator[Text]:
+        return allocation_lines(self._found, self._people, everything)
+
+    def _page(self, everything: bool) -> str:
+        return allocation_page(self._found, self._people, everything)
+
     def tidy(self, table: str = "estimates") -> pl.DataFrame:
-        """The JSON's estimates, differences, curves, recommended or everyone, with a column share_ARM for each arm."""
+        """One of the JSON's lists, with a column share_ARM for each arm. After `by`, "policy" has the segments."""
         if table not in _TABLES:
             raise InputError(f'no table "{table}". {suggestion(table, _TABLES)}')
+        if table in ("guardrails", "policy"):
+            return self._shared_table(table)
         rows = [_flat(row) for row in self._record[table]]
         names = rows[0] if rows else _flat(self._record["estimates"][0])
         return pl.DataFrame(rows, {name: pl.String if name in ("model", "baseline") else pl.Float64 for name in names})
 
-    def apply(self, data: TableLike, *, id: str, deploy: str | None = None) -> pl.DataFrame:
-        """The `id` and `arm` of each new person, under the leading model or the one to `deploy`."""
-        applied = self._apply(data, id, deploy)
-        for message in applied.warnings:
-            warnings.warn(message, stacklevel=2)
-        return applied.assignments.cast({ARM: pl.String})
-
-    def _apply(self, data: TableLike, id: str, deploy: str | None) -> Applied:
-        check_applying(self._given, id)
-        return apply_policy(self._found, self._given, self._columns, open_table(data, verbatim=[id]), id, deploy)
-
-    def summary(self, all: bool = False) -> str:
-        """The text that `upliftstudy allocate` prints: the leaders, or `all` the models."""
-        return Printout(plain_text(allocation_lines(self._found, self._given.people, all)))
-
     def plot(self, *kinds: str, model: str | None = None) -> "Figure":
-        """The leading model's returns or shares against spend, or another `model`'s. By default both."""
-        from upliftstudy.report.decisions.spending_plots import KINDS, spending_plot
+        """The leading model's returns or shares against cost, or another `model`'s. By default both."""
+        from upliftstudy.report.decisions.spending_plots import KINDS, spending_of, spending_plot
 
-        found, leader = self._found, self._found.verdict.leader
-        if model and model not in found.models:
-            raise InputError(f'no model "{model}". {suggestion(model, found.models)}')
-        curve = spending(found, model or leader.name, leader.budget)
-        return spending_plot(curve, kinds or list(KINDS), self._given.people or 1)
-
-    def render(self, format: str) -> str:
-        """The result as text, json or html."""
-        if format == "json":
-            return json_text(self._record)
-        if format not in ("text", "html"):
-            raise InputError(f'no format "{format}". {suggestion(format, ["text", "json", "html"])}')
-        return allocation_page(self._found, self._given.people) if format == "html" else str(self.summary())
-
-    def __repr__(self) -> str:
-        return str(self.summary())
-
-    def _repr_html_(self) -> str:
-        return framed(self.render("html"), 900)
+        if model and model not in self._found.models:
+            raise InputError(f'no model "{model}". {suggestion(model, self._found.models)}')
+        return spending_plot(spending_of(self._found, model), kinds or list(KINDS), self._people or 1)
 
 
 def _flat(row: dict[str, Any]) -> dict[str, Any]:
@@ -106,10 +80,11 @@ def allocate(
     *,
     treatment: str,
     outcome: str,
-    scores: Mapping[str, str | Sequence[str]] | str | Sequence[str],
+    scores: Mapping[str, str | Sequence[str] | ArrayLike] | str | Sequence[str],
     cost: float | str | Sequence[float | str],
     budget: float | Sequence[float] | None = None,
-    value: float | None = None,
+    value: float | str | None = None,
+    cutoff: float | None = None,
     control: Label | None = None,
     treated: Label | Sequence[Label] | None = None,
     propensity: float | str | Sequence[float | str] | None = None,
@@ -123,6 +98,10 @@ def allocate(
     flip_scores: bool = False,
     sheet: str | None = None,
     cluster: str | None = None,
+    by: str | Sequence[str] | None = None,
+    champion: str | None = None,
+    guardrail: Mapping[str, float] | None = None,
+    assume: str | Sequence[str] | None = None,
     people: int | None = None,
     confidence: float = 0.95,
     replicates: int = HOLDOUT_REPLICATES,
@@ -131,7 +110,8 @@ def allocate(
     """Which arm each person should get, within a `budget` (the mean cost a person) or at a `value` of the outcome.
 
     Each model of `scores` has a column of predicted effects for each `treated` arm, in that order. So have `cost` and
-    `mu1`. `propensity` lists the control first. `people` adds totals for so many.
+    `mu1`. `propensity` lists the control first. A model may also be an array of people × arms. The other options are
+    those of `compare`.
 
     >>> random = np.random.default_rng(0)
     >>> x, arm = random.random(6000), random.choice(["none", "mail", "call"], 6000)
@@ -142,23 +122,39 @@ def allocate(
     >>> found.verdict["action"], found.verdict["model"]
     ('ship', 'mine')
     """
-    given = request(
-        treatment=treatment, outcome=outcome, scores=scores, cost=cost, budget=budget, value=value, control=control,
-        treated=treated, propensity=propensity, mu0=mu0, mu1=mu1, features=features, weight=weight, fold=fold,
-        minimize=minimize, flip_scores=flip_scores, categorical=categorical, sheet=sheet, cluster=cluster,
-        people=people, confidence=confidence, replicates=replicates, seed=seed,
-    )  # fmt: skip
-    return allocation_of(data, given)
+    arguments = dict(locals())
+    return allocation_of(arguments.pop("data"), arguments, IN_PYTHON)
 
 
-def request(**arguments: Any) -> Request:
-    given = checked(Request, **arguments)
+def allocation_of(data: TableLike, arguments: dict[str, Any], spelling: str, applying: bool = False) -> Allocation:
+    """All that is wrong with the arguments is refused before any data are read."""
+    scores, arrays = _columns_of_arrays(arguments["scores"])
+    given = checked(_Request, **arguments | {"scores": scores})
     check_replicates(given.replicates)
-    return given
+    refuse_clashes(given.by, {"n_rows", "share_treated", "estimate", "conf_low", "conf_high"})
+    terms = given.conditions(Terms.of_allocation(given), spelling)
+    if applying:
+        check_applying(terms)
+    table = with_arrays(open_table(data, sheet=given.sheet), arrays, given)
+    other = OtherRoles(list(given.guardrail), given.cost, given.value)
+    predictions = read_predictions(table, given, given.cluster, given.by, other=other)
+    return Allocation(allocate_models(predictions, terms, given.settings), given.people)
 
 
-def allocation_of(data: TableLike, given: Request) -> Allocation:
-    holdout = read_holdout(open_table(data, sheet=given.sheet), given, given.cluster)
-    settings = Settings("bootstrap", given.confidence, given.replicates, given.seed)
-    found = allocate_models(holdout.trial, holdout.scores, list(dict.fromkeys(given.budget)), given.value, settings)
-    return Allocation(found, given, holdout.columns)
+def _columns_of_arrays(scores: Any) -> tuple[Any, dict[str, Any]]:
+    """An array's columns are named MODEL_1, MODEL_2 and so on, or MODEL if it has only one."""
+    if not isinstance(scores, Mapping):
+        return scores, {}
+    named, arrays = dict(scores), dict[str, Any]()
+    for model, given in scores.items():
+        # A short list names columns, even if by numbers.
+        if hasattr(given, "__array__") or (isinstance(given, Sequence) and _holds_scores(given)):
+            values = np.asarray(given)
+            own = {f"{model}_{arm}": column for arm, column in enumerate(values.T, 1)} if values.ndim == 2 else {}
+            own = own or {model: values}
+            named[model], arrays = list(own), arrays | own
+    return named, arrays
+
+
+def _holds_scores(items: Sequence[Any]) -> bool:
+    return len(items) > MAX_ARMS and not isinstance(items[0], str)

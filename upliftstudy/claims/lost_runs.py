@@ -99,7 +99,8 @@ def margin_for(lost: int, seen: int) -> float:
     """How far beyond the values seen a lost run is counted, as a share of their span.
 
     The more is lost, the less of a bad tail is seen. If a share p is cut from an exponential tail, its mean lies
-    1 / ln(1/p) spans beyond the rest: 0.62 for a fifth. A short sample understates its span, so this is about twice that.
+    1 / ln(1/p) spans beyond the rest: 0.62 for a fifth. A short sample understates its span, so this is about
+    twice that.
     """
     return max(LEAST_MARGIN, MARGIN_PER_SHARE_LOST * lost / max(lost + seen, 1))
 

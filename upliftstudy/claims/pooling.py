@@ -31,7 +31,7 @@ def pooled_summary(row: Declared, findings: Sequence[Finding]) -> tuple[Pooled |
     if findings[0].claim.in_factors:
         return replace(pooled, mean=pooled.mean.mapped(factor), prediction=pooled.prediction.mapped(factor)), ""
     # No group's true mean lies outside the statistic's range, as a correlation's does not beyond 1.
-    ranges = {finding.settings and finding.settings.range for finding in findings}
+    ranges = {finding.settings.range if finding.settings else None for finding in findings}
     ends = ranges.pop() if len(ranges) == 1 else None
     return replace(pooled, mean=pooled.mean.clipped(ends), prediction=pooled.prediction.clipped(ends)), ""
 

@@ -64,7 +64,8 @@ class Rotations:
         return np.add.reduceat(values, self._first_rows, dtype=np.float64)
 
     def _is_picked(self, by: str) -> Floats:
-        return self.figures[by] == np.maximum.reduceat(self.figures[by], self._first_rows).repeat(self._sizes)
+        best = np.maximum.reduceat(self.figures[by], self._first_rows)
+        return np.asarray(self.figures[by] == best.repeat(self._sizes))
 
     def of_pick(self, figure: str, by: str) -> Floats:
         """In each rotation, the figure of the model that is best on another. Tied picks are averaged."""

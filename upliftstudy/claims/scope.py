@@ -105,7 +105,7 @@ class Scope:
 
     def sums(self, metric: str, stage: str = "evaluate", by_repeat: bool = False) -> pl.DataFrame:
         sums = self.reader.sums(self.filters, self.candidates_only, self.reader.table.metric(metric), stage, by_repeat)
-        if missing := int(sums["rows"].sum() - sums["count"].sum()):
+        if missing := int((sums["rows"] - sums["count"]).sum()):
             self.gap(f'Skipped {counted(missing, "missing value")} of "{metric}" in {sums["rows"].sum():,} rows.')
         if infinite := np.isinf(sums["total"].to_numpy()).sum():
             self.note(f'"{metric}" is infinite in {counted(int(infinite), "case")}, which rank as extremes.')

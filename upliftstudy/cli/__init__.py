@@ -18,7 +18,7 @@ from upliftstudy.errors import InputError
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 
 COMMANDS = {
-    "check": "claims", "report": "claims", "score": "holdouts", "compare": "holdouts", "allocate": "allocation",
+    "check": "claims", "report": "claims", "score": "scoring", "compare": "decisions", "allocate": "decisions",
     "run": "studies", "init": "starting", "register": "claims", "power": "claims", "leaderboard": "leaderboard",
     "pack": "packs", "verify": "packs", "diff": "packs", "datasets": "studies", "schema": "starting",
 }  # fmt: skip

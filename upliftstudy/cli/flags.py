@@ -41,11 +41,16 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 
 
-def with_flags_of(model: type[BaseModel]) -> Callable[[Command], Command]:
-    """Give a command a flag for each field that it does not declare itself. They arrive in its `**` parameter."""
+def with_flags_of(model: type[BaseModel], shared: Callable[..., None] | None = None) -> Callable[[Command], Command]:
+    """Give a command a flag for each field that it does not declare, and for each keyword of a `shared` function.
+
+    They arrive in its `**` parameter.
+    """
 
     def decorate(command: Command) -> Command:
         file, *own, _ = inspect.signature(command).parameters.values()
+        others = inspect.signature(shared).parameters.values() if shared else ()
+        own += [parameter for parameter in others if parameter.kind == parameter.KEYWORD_ONLY]
         names = sorted(model.model_fields, key=lambda name: (*_FIRST, name).index(name))
         flags = [_parameter(name, model.model_fields[name]) for name in names if all(name != one.name for one in own)]
         parameters = [file, *flags, *(one.replace(kind=one.KEYWORD_ONLY) for one in own)]

@@ -6,6 +6,7 @@ draws and keeps its replicates, for kernels that are too large to be held togeth
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from upliftstudy.holdout.draws import Counts, bytes_drawn, draws
 from upliftstudy.holdout.floors import Floor
 from upliftstudy.holdout.moments import BootstrapMoments as BootstrapMoments
 from upliftstudy.holdout.moments import Kept
+from upliftstudy.holdout.skew import Probes
 from upliftstudy.inference.interval import MIN_UNITS, Settings
 from upliftstudy.metrics.sample import Floats
 from upliftstudy.predictions.predictions import Predictions
@@ -36,7 +38,7 @@ class Resampled:
 
     exact: Vectors
     resampled: Callable[[Counts], Vectors]
-    """From how often each unit is drawn to the vectors (replicates × length)."""
+    """From how often each row is drawn to the vectors (replicates × length)."""
     floors: dict[Hashable, Floor] = field(default_factory=dict)
     widening: float = 1
     keeps: dict[Hashable, Kept] = field(default_factory=dict)
@@ -48,6 +50,11 @@ def refuse_few_units(units: int, clustered: bool) -> None:
         raise InputError(f"resampling needs at least {MIN_UNITS} {'clusters' if clustered else 'rows'}; got {units}.")
 
 
+def check_replicates(replicates: int) -> None:
+    if replicates > MOST_KEPT_REPLICATES:
+        raise InputError(f"a policy takes at most {MOST_KEPT_REPLICATES:,} replicates; got {replicates:,}.")
+
+
 def widening_of(predictions: Predictions) -> float:
     return OUT_OF_FOLD if len(predictions.parts) > 1 else 1
 
@@ -57,11 +64,15 @@ def observe(kernels: Sequence[Resampled], counts: Counts) -> Vectors:
         return {name: values for kernel in kernels for name, values in kernel.resampled(counts).items()}
 
 
+def _draws(predictions: Predictions, replicates: int, seed: int) -> Iterator[Counts]:
+    return (counts.in_clusters(predictions.clusters) for counts in draws(predictions.units, replicates, seed))
+
+
 def resample(
     predictions: Predictions, kernels: Sequence[Resampled], replicates: int, seed: int
 ) -> dict[Hashable, BootstrapMoments]:
     """Every kernel sees the same draws, so all differences are paired."""
-    units = predictions.units
+    units, rows, probes = predictions.units, len(predictions.sample), Probes.of(predictions)
     moments = {
         name: BootstrapMoments(
             exact, units, predictions.degrees, kernel.floors.get(name), kernel.widening, kernel.keeps.get(name, "wins")
@@ -70,10 +81,11 @@ def resample(
         for name, exact in kernel.exact.items()
     }
     # Resampled curves are known at fewer depths than exact ones. Only their deviations are used, so that cancels.
-    centres = observe(kernels, Counts.once(units))
-    batches = in_threads(
-        lambda counts: observe(kernels, counts), draws(units, replicates, seed), len(predictions.sample)
-    )
+    centres = observe(kernels, Counts.once(rows))
+    if probes:
+        for name, values in observe(kernels, probes.counts).items():
+            moments[name].add_probes(probes, values - centres[name])
+    batches = in_threads(lambda counts: observe(kernels, counts), _draws(predictions, replicates, seed), rows)
     with progress("Resampling", replicates) as advance:
         for observed in batches:
             for name, values in observed.items():
@@ -90,7 +102,7 @@ def dealt(units: int, groups: int) -> np.typing.NDArray[np.int32]:
 def left_out(predictions: Predictions, kernels: Sequence[Resampled]) -> Vectors:
     """The vectors without each of a few groups of units in turn."""
     groups = min(LEFT_OUT_GROUPS, predictions.units)
-    return observe(kernels, Counts(1 - np.eye(groups), dealt(predictions.units, groups)))
+    return observe(kernels, Counts(1 - np.eye(groups), dealt(predictions.units, groups)[predictions.unit_of_row]))
 
 
 class Bootstrap:
@@ -98,18 +110,20 @@ class Bootstrap:
 
     def __init__(self, predictions: Predictions, settings: Settings) -> None:
         self.units, self.degrees, self.widening = predictions.units, predictions.degrees, widening_of(predictions)
-        self._request = self.units, min(settings.replicates, MOST_KEPT_REPLICATES), settings.seed
-        self._groups = min(LEFT_OUT_GROUPS, self.units)
+        self.rows, replicates = len(predictions.sample), min(settings.replicates, MOST_KEPT_REPLICATES)
+        self._groups, self._probes = min(LEFT_OUT_GROUPS, self.units), Probes.of(predictions)
         whole_then_left_out = np.column_stack([np.ones(self._groups), 1 - np.eye(self._groups)])
-        self._fixed = [Counts(whole_then_left_out, dealt(self.units, self._groups))]
+        self._fixed = [Counts(whole_then_left_out, dealt(self.units, self._groups)[predictions.unit_of_row])]
+        self._fixed += [self._probes.counts] if self._probes else []
+        self._draw = partial(_draws, predictions, replicates, settings.seed)
         # Draws take longer to make than to use.
-        small = bytes_drawn(*self._request[:2]) <= MOST_BYTES_OF_DRAWS
-        self._draws = list(draws(*self._request)) if small else None
+        small = bytes_drawn(self.units, self.rows, replicates) <= MOST_BYTES_OF_DRAWS
+        self._draws = list(self._draw()) if small else None
 
     def batches(self) -> Iterator[Counts]:
-        """The holdout itself, then the holdout without each group of units in turn, then the resamples."""
+        """The holdout itself, then without each group of units in turn, then any probes, then the resamples."""
         yield from self._fixed
-        yield from self._draws or draws(*self._request)
+        yield from self._draws or self._draw()
 
     def run(self, kernel: Callable[..., Floats], *by_batch: Iterable[Any]) -> Floats:
         """The kernel's values on all the batches, along the last axis. It also gets its item of each of `by_batch`."""
@@ -125,7 +139,10 @@ class Bootstrap:
     ) -> BootstrapMoments:
         """Of a vector, from its `changes_of` (entries × replicates). Folds widen it only if a score enters it."""
         moments = BootstrapMoments(exact, self.units, self.degrees, floor, self.widening if by_score else 1, keeps)
-        moments.add(np.ascontiguousarray(changes[:, self._groups :].T))
+        resampled = sum(counts.of_group.shape[1] for counts in self._fixed) - 1
+        moments.add(np.ascontiguousarray(changes[:, resampled:].T))
+        if self._probes:
+            moments.add_probes(self._probes, changes[:, self._groups : resampled].T)
         return moments
 
 

@@ -1,19 +1,107 @@
-"""What to do, for any goal: ship a model, treat everyone, treat no one, or get more data."""
+"""The one rule that turns evidence into an action, for `compare` and `allocate` alike."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 import numpy as np
 
-from upliftstudy.holdout.bootstrap import Vectors
-from upliftstudy.holdout.cutoffs import Cutoff
-from upliftstudy.holdout.goals import Action, Goal, Prospect, Tallies, above_zero, below_zero
-from upliftstudy.holdout.ranking.resampled_metrics import AVERAGE_EFFECT
-from upliftstudy.holdout.selection import contenders
-from upliftstudy.inference.interval import Estimate, Settings
-from upliftstudy.predictions.overlap import lacks_overlap
+from upliftstudy.assumptions import Assessments
+from upliftstudy.holdout.policy.path import Margin
+from upliftstudy.inference.interval import Estimate
+
+Action: TypeAlias = Literal["ship", "keep", "treat_all", "treat_none", "undecided"]
 
 FOR_POWER = 2.8 / 1.96
 """An effect of this many half-widths is detected four times in five."""
+NO_LEAD = Estimate(0.0, reason="it uses no model")
+
+
+def above_zero(estimate: Estimate | None) -> bool:
+    return bool(estimate and estimate.bounds and estimate.bounds[0] > 0)
+
+
+def below_zero(estimate: Estimate | None) -> bool:
+    return bool(estimate and estimate.bounds and estimate.bounds[1] < 0)
+
+
+def negated(estimate: Estimate) -> Estimate:
+    bounds = estimate.bounds and (-estimate.bounds[1], -estimate.bounds[0])
+    return Estimate(estimate.value and -estimate.value, bounds, estimate.reason)
+
+
+@dataclass(frozen=True)
+class Guardrail:
+    """Another outcome, which a policy may raise by at most `limit` a person, or lower by at most a negative one."""
+
+    outcome: str
+    limit: float
+    change: Estimate
+
+    @property
+    def room(self) -> Estimate:
+        """How far the change stays on the safe side of the limit."""
+        beyond = self.change.mapped(lambda change: change - self.limit)
+        return beyond if self.limit < 0 else negated(beyond)
+
+    @property
+    def kept(self) -> bool:
+        return above_zero(self.room)
+
+    @property
+    def broken(self) -> bool:
+        return below_zero(self.room)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A model at a budget, or a random mix of arms. Amounts are means over all people, treated or not.
+
+    Each interval holds for all the candidates at once, and so for whichever is picked.
+    """
+
+    model: str | None
+    merit: float
+    """What orders the candidates. NaN if it cannot be judged."""
+    worth: Estimate
+    """The profit, or without prices the gain. Where the goal names no policy, one stands as an example."""
+    gain: Estimate
+    cost: float
+    shares: list[float]
+    pays: bool
+    """Whether that is shown."""
+    loses: bool
+    budget: float | None = None
+    margin: Margin | None = None
+    guardrails: list[Guardrail] = field(default_factory=list)
+    lead: Estimate = NO_LEAD
+    """In worth, over the same shares at random. Where the goal names no policy, in its metric, over chance."""
+    lead_in_gain: Estimate = NO_LEAD
+    over_mix: Estimate | None = None
+    over_champion: Estimate | None = None
+
+    def standing(self) -> float:
+        """Its merit without rounding errors, so that the first of equals is picked."""
+        return float(f"{self.merit:.10e}") if np.isfinite(self.merit) else -np.inf
+
+    @property
+    def keeps_guardrails(self) -> bool:
+        return all(guardrail.kept for guardrail in self.guardrails)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a kernel found. The functions are costly, and are called only if the action turns on them."""
+
+    models: list[Candidate]
+    mix: Candidate | None
+    """The best random mix, if the goal names a policy."""
+    contenders: Callable[[Candidate], list[str]]
+    all_lose: Callable[[Candidate], bool]
+    """Whether both treating at random and this leader are shown to lose."""
+    lead_after_selection: float | None
+    thrifty: Callable[[], str | None] = lambda: None
+    """A model that is shown to pay on a part of the budget."""
 
 
 @dataclass(frozen=True)
@@ -23,68 +111,88 @@ class Need:
     rows: int
     size: float
     about_lead: bool
-    """Otherwise it is about a profit."""
 
 
 @dataclass(frozen=True)
 class Decision:
     action: Action
-    leader: str | None
-    """The best of the models that are worth shipping, or else the one with the best estimate."""
-    prospect: Prospect
+    leader: Candidate
+    """The best of the models that can be shipped, or else the one with the best estimate."""
+    champion: Candidate | None
+    mix: Candidate | None
     contenders: list[str]
-    untargeted: Estimate | None
-    lead_after_selection: float | None = None
-    cutoff: Cutoff | None = None
-    """The leader's, whether or not it is shipped."""
+    lead_after_selection: float | None
+    assumptions: Assessments
     need: Need | None = None
-    withheld: bool = False
-    """For want of overlap."""
+    thrifty: str | None = None
+
+    @property
+    def plan(self) -> Candidate | None:
+        """The policy that is recommended."""
+        return {"ship": self.leader, "keep": self.champion, "treat_all": self.mix}.get(self.action)
 
     @property
     def model(self) -> str | None:
-        return self.leader if self.action == "ship" else None
+        return self.plan.model if self.plan else None
 
 
-def decide(goal: Goal, sign: int, tallies: Tallies, without: Vectors, settings: Settings) -> Decision:
-    """`sign` is −1 if the goal's metric is a loss. `without` holds the vectors with each group of units left out."""
-    models, tally = list(goal.predictions.scores), tallies[goal.metric]
-    untargeted = goal.untargeted(tallies[AVERAGE_EFFECT].estimate(np.ones(1), settings))
-    ranked = [int(index) for index in np.argsort(-sign * tally.exact, kind="stable") if np.isfinite(tally.exact[index])]
-    if not ranked:
-        nothing = Prospect(Estimate(None, reason="an arm is absent from every model's top rows"))
-        return Decision("undecided", None, nothing, [], untargeted)
-    prospects, close = goal.prospects(tallies, settings), set(contenders(tally, settings, sign))
-    shippable = [index for index in ranked if prospects[index].worth_shipping]
-    leader, honest = (shippable or ranked)[0], goal.lead_after_selection(tallies, without)
-    action = "ship" if shippable else goal.otherwise(prospects[leader], untargeted)
-    rows = len(goal.predictions.sample)
-    withheld = lacks_overlap(goal.predictions.fitted, rows)
+def decide(evidence: Evidence, champion_name: str | None, assumptions: Assessments, rows: int) -> Decision:
+    ranked, mix = sorted(evidence.models, key=Candidate.standing, reverse=True), evidence.mix
+    reigning = [model for model in ranked if model.model == champion_name]
+    challengers = [model for model in ranked if model.model != champion_name]
+    shippable = [model for model in challengers if _can_ship(model, mix)]
+    keepable = [model for model in reigning if _can_keep(model, alone=not challengers)]
+    leader, champion = (shippable or challengers or reigning)[0], next(iter(keepable or reigning), None)
+    action: Action = "undecided"
+    thrifty = need = None
+    if assumptions.doubts or not np.isfinite(leader.merit):
+        pass
+    elif shippable:
+        action = "ship"
+    elif keepable:
+        action = "keep"
+    elif mix and mix.pays and mix.keeps_guardrails:
+        action = "treat_all"
+    elif not any(model.pays for model in ranked):
+        # A budget is a cap, so a model that pays on a part of it is a reason not to give up.
+        thrifty = evidence.thrifty()
+        action = "treat_none" if not thrifty and evidence.all_lose(leader) else "undecided"
+    if action == "undecided":
+        need = _need(leader, mix, evidence.lead_after_selection, rows)
+    contenders = [] if assumptions.doubts else evidence.contenders(leader)
     return Decision(
-        "undecided" if withheld else action,
-        models[leader],
-        prospects[leader],
-        [models[index] for index in ranked if index in close],
-        untargeted,
-        honest,
-        goal.cutoff(models[leader]),
-        _need(prospects[leader], honest, untargeted, rows) if action == "undecided" and not withheld else None,
-        withheld,
+        action, leader, champion, mix, contenders, evidence.lead_after_selection, assumptions, need, thrifty
     )
 
 
-def _need(leader: Prospect, honest: float | None, untargeted: Estimate | None, rows: int) -> Need | None:
-    """None if more rows would only confirm that the models are no good."""
-    if leader.lead.bounds and not above_zero(leader.lead) and not below_zero(leader.lead):
-        question, size = leader.lead, min(honest or 0, leader.lead.value or 0)
-    else:
-        unsettled = [one for one in (leader.profit, untargeted) if one and not (above_zero(one) or below_zero(one))]
-        if not (unsettled := [one for one in unsettled if one.bounds]) or (
-            below_zero(leader.lead) and not leader.over_everyone
-        ):
-            return None
-        question, size = unsettled[0], abs(unsettled[0].value or 0)
-    half = float(np.ptp(question.bounds or ())) / 2
+def _can_ship(model: Candidate, mix: Candidate | None) -> bool:
+    beats_mix = not (mix and model.over_mix) or (
+        above_zero(model.over_mix) if mix.pays else (model.over_mix.value or 0) > 0
+    )
+    beats_champion = model.over_champion is None or above_zero(model.over_champion)
+    return above_zero(model.lead) and model.pays and beats_mix and beats_champion and model.keeps_guardrails
+
+
+def _can_keep(champion: Candidate, alone: bool) -> bool:
+    """Against challengers it has the benefit of the doubt. Alone, it is the one on trial."""
+    if alone:
+        return champion.pays and champion.keeps_guardrails
+    return not champion.loses and not any(guardrail.broken for guardrail in champion.guardrails)
+
+
+def _open_questions(leader: Candidate, mix: Candidate | None) -> Iterator[Estimate]:
+    """Of a leader that is clearly worse than random, more rows would only confirm that it is no good."""
+    own = [leader.lead, leader.worth, *(guardrail.room for guardrail in leader.guardrails)]
+    for question in [*(() if below_zero(leader.lead) else own), *([mix.worth] if mix else ())]:
+        if question.bounds and not (above_zero(question) or below_zero(question)):
+            yield question
+
+
+def _need(leader: Candidate, mix: Candidate | None, lead_after_selection: float | None, rows: int) -> Need | None:
+    if (question := next(_open_questions(leader, mix), None)) is None:
+        return None
+    about_lead, half = question is leader.lead, float(np.ptp(question.bounds or ())) / 2
+    size = min(lead_after_selection or 0, question.value or 0) if about_lead else abs(question.value or 0)
     # An estimate near 0 would ask for rows without end, so a quarter of today's margin is the least that is sought.
     size = max(size, half / 4)
-    return Need(int(float(f"{rows * (FOR_POWER * half / size) ** 2:.2g}")), size, question is leader.lead)
+    return Need(int(float(f"{rows * (FOR_POWER * half / size) ** 2:.2g}")), size, about_lead)

@@ -5,29 +5,46 @@ from collections.abc import Hashable, Iterator
 import numpy as np
 
 from upliftstudy.errors import counted, listing
-from upliftstudy.holdout.goals import RankingGoal, Terms, above_zero, below_zero
+from upliftstudy.holdout.decision import above_zero, below_zero
+from upliftstudy.holdout.goals import Goal, RankingGoal
 from upliftstudy.holdout.moments import BootstrapMoments
 from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.holdout.selection import shared
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.catalog import column_of
-from upliftstudy.metrics.cautions import few_heavy_rows
+from upliftstudy.metrics.cautions import SMALL_EFFECTIVE_SHARE, effective_size, few_heavy_rows
 from upliftstudy.metrics.qini_term import qini_term_warnings
 from upliftstudy.metrics.sample import Flags, Floats, Indices, is_binary
-from upliftstudy.predictions.overlap import overlap_warnings
+from upliftstudy.predictions.overlap import fit_warnings, overlap_warnings
 from upliftstudy.predictions.predictions import Predictions
 
+_TWO_ARMS = ("control", "treated")
 FEW_EVENTS = 30
 FEW_CLUSTERS = 40
 FEW_CLUSTERS_IN_AN_ARM = 15
 
 
 def holdout_warnings(predictions: Predictions) -> list[str]:
-    sample, warnings = predictions.sample, list(predictions.notes)
-    arms = {"treated": sample.treated, "control": ~sample.treated}
-    warnings += thin_arm_warnings(sample.outcome, arms, predictions.clusters, predictions.labels.minimized)
-    warnings += weight_warnings(sample.row_weight, arms)
-    return warnings + overlap_warnings(predictions)
+    sample, names = predictions.sample, [f'"{name}"' for name in predictions.arm_names]
+    arms = {name: predictions.arm == arm for arm, name in enumerate(names if predictions.several else _TWO_ARMS)}
+    return [
+        *predictions.notes,
+        *thin_arm_warnings(sample.outcome, arms, predictions.clusters, predictions.labels.minimized),
+        *weight_warnings(sample.row_weight, arms),
+        *(_overlap_of_several(predictions, arms) if predictions.several else overlap_warnings(predictions)),
+    ]
+
+
+def _overlap_of_several(predictions: Predictions, arms: dict[str, Flags]) -> Iterator[str]:
+    yield from fit_warnings(predictions.fitted, len(predictions.arm))
+    if (chances := predictions.chances) is None:
+        return
+    thin, weight = [], 1 if predictions.sample.weight is None else predictions.sample.weight
+    for (name, rows), chance in zip(arms.items(), chances.T, strict=True):
+        if (size := effective_size((weight / chance)[rows])) < SMALL_EFFECTIVE_SHARE * np.sum(rows):
+            thin.append(f"{size:,.0f} of {rows.sum():,} rows in {name}")
+    if thin:
+        yield f"The arms overlap poorly, or the weights are uneven. The effective sample size is {', '.join(thin)}."
 
 
 def thin_arm_warnings(
@@ -58,19 +75,17 @@ def weight_warnings(weight: Floats | None, arms: dict[str, Flags]) -> Iterator[s
             )
 
 
-def model_warnings(
-    predictions: Predictions, tallies: dict[Hashable, BootstrapMoments], settings: Settings
-) -> Iterator[str]:
-    models = list(predictions.scores)
+def model_warnings(goal: Goal, moments: dict[Hashable, BootstrapMoments], settings: Settings) -> Iterator[str]:
+    models = list(goal.predictions.scores)
 
     def leads_in(metric: str, settings: Settings) -> list[Estimate]:
-        return tallies[lead_of(metric)].estimates(np.eye(len(models)), settings)
+        return moments[lead_of(metric)].estimates(np.eye(len(models)), settings)
 
     def behind_chance(metric: str, settings: Settings = settings) -> list[str]:
         leads = leads_in(metric, settings)
         return [model for model, lead in zip(models, leads, strict=True) if below_zero(lead)]
 
-    ranking, strict = RankingGoal(predictions, Terms()).metric, shared(settings, 10 * len(models))
+    ranking, strict = RankingGoal(goal.predictions, goal.terms).metric, shared(settings, 10 * len(models))
     every = behind_chance(ranking) == models
     # A constant or random baseline is never clearly worse, and must not hide the others' sign.
     some = [] if any(map(above_zero, leads_in(ranking, strict))) else behind_chance(ranking, strict)
@@ -80,10 +95,13 @@ def model_warnings(
             f"{who} clearly worse than random targeting, so a sign may be wrong. --minimize says that less of "
             "the outcome is better, and --flip-scores that a low score means: treat first."
         )
-    qini, centered = (column_of(name, predictions.between_arms).name for name in ("qini", "qini_centered"))
-    yield from qini_term_warnings(models, tallies[qini].exact, tallies[centered].exact)
-    if "dr_loss" in tallies and (worse := behind_chance("dr_loss")):
+    if "dr_loss" in moments and (worse := behind_chance("dr_loss")):
         yield (
             f"As an estimate of each person's effect, {listing(worse, 6)} {'does' if len(worse) == 1 else 'do'} worse "
             "than a constant effect (dr_loss). Such a score may still rank people well."
         )
+
+
+def qini_warnings(predictions: Predictions, moments: dict[Hashable, BootstrapMoments]) -> Iterator[str]:
+    qini, centered = (column_of(name, predictions.between_arms).name for name in ("qini", "qini_centered"))
+    yield from qini_term_warnings(list(predictions.scores), moments[qini].exact, moments[centered].exact)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from upliftstudy.metrics.sample import Floats
+from upliftstudy.metrics.sample import Floats, Indices
 
 # Changing any of these changes the intervals that a seed gives.
 BATCH = 100
@@ -19,21 +19,25 @@ GROUPS = 1024
 
 @dataclass(frozen=True)
 class Counts:
-    """How often each unit is drawn, in a batch of replicates. A unit drawn twice counts twice."""
+    """How often each row is drawn, in a batch of replicates. A row drawn twice counts twice."""
 
     of_group: Floats
     """Groups × replicates."""
-    group_of_unit: NDArray[np.int32]
+    group_of_row: NDArray[np.int32]
 
     @classmethod
-    def once(cls, units: int) -> Self:
+    def once(cls, rows: int) -> Self:
         """The holdout itself, as a single replicate."""
-        return cls(np.ones((1, 1)), np.zeros(units, dtype=np.int32))
+        return cls(np.ones((1, 1)), np.zeros(rows, dtype=np.int32))
+
+    def in_clusters(self, clusters: Indices | None) -> Self:
+        """From counts that were drawn for the clusters to those of their rows. So no kernel knows of clusters."""
+        return self if clusters is None else replace(self, group_of_row=self.group_of_row[clusters])
 
     def sum(self, terms: Any) -> Floats:
-        """From a CSR array of terms × units to terms × replicates."""
+        """From a CSR array of terms × rows to terms × replicates."""
         # SciPy adds up entries that share a column, so renumbering the columns is enough to pool a group.
-        parts = (terms.data, self.group_of_unit.take(terms.indices), terms.indptr)
+        parts = (terms.data, self.group_of_row.take(terms.indices), terms.indptr)
         pooled = type(terms)(parts, shape=(terms.shape[0], len(self.of_group)))
         if pooled.nnz > math.prod(pooled.shape):
             # Pooling first then saves work. A dense `@` would wake BLAS threads that compete with ours.
@@ -57,6 +61,6 @@ def draws(units: int, replicates: int, seed: int) -> Iterator[Counts]:
         yield Counts(np.ascontiguousarray(np.transpose(counts), dtype=np.float64), dealt)
 
 
-def bytes_drawn(units: int, replicates: int) -> int:
+def bytes_drawn(units: int, rows: int, replicates: int) -> int:
     """How much memory all the `draws` would take."""
-    return 8 * replicates * (GROUPS if units > MOST_UNGROUPED else units) + 4 * units * math.ceil(replicates / BATCH)
+    return 8 * replicates * (GROUPS if units > MOST_UNGROUPED else units) + 4 * rows * math.ceil(replicates / BATCH)

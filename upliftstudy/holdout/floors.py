@@ -3,6 +3,7 @@
 When the top rows of the smaller arm hold few events by chance, the uplift looks large and the bootstrap finds little
 variance, both at once. So the variance is raised toward what those rows would give if they were as noisy as their whole
 arm, but no further than a score interval (Wilson 1927) would raise it, and only where the estimate is skewed.
+An estimate that rests on a handful of rows is always floored.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -11,13 +12,18 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
+from upliftstudy.holdout.skew import LARGEST_EVENT
 from upliftstudy.metrics.adjustment import Adjustment
-from upliftstudy.metrics.curve import Curve
+from upliftstudy.metrics.curve import Curve, divide
 from upliftstudy.metrics.sample import Floats, Indices, Sample
 
 SKEW_RAMP = (0.03, 0.06)
 """Below the first skewness nothing is added, and above the second all is. Balanced arms cancel each other's skew."""
+FEW_ROWS = (30, 60)
+"""An estimate that rests on fewer rows than the first is floored, skewed or not. Two models that nearly agree differ by
+such an estimate."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +34,16 @@ class Floor:
     """By arm: that variance, minus the one that the rows themselves show."""
     variance: Floats
     third: Floats
+    concentration: Floats
+    """Σv², where v is each row's part of the variance. So variance² / this is about how many rows matter."""
 
     @classmethod
     def of_mean(cls, floors: Sequence["Floor"]) -> "Floor":
         """Of the mean of independent estimates."""
-        shortfall, variance, third = (np.mean(one, axis=0) for one in zip(*map(_fields, floors), strict=True))
-        return cls(shortfall / len(floors), variance / len(floors), third / len(floors) ** 2)
+        parts = zip(*map(_fields, floors), strict=True)
+        shortfall, variance, third, concentration = (np.sum(part, axis=0) for part in parts)
+        count = len(floors)
+        return cls(shortfall / count**2, variance / count**2, third / count**3, concentration / count**4)
 
     @classmethod
     def side_by_side(cls, floors: Sequence["Floor"]) -> "Floor":
@@ -45,12 +55,14 @@ class Floor:
             event = np.abs(self.third) / self.variance  # About how far one event moves the estimate.
             ramp = np.interp(event / np.sqrt(self.variance), SKEW_RAMP, (0, 1))
             most = (event + np.sqrt(event**2 + variance)) ** 2 - variance
-            added = ramp * np.minimum(np.maximum(self.shortfall, 0).sum(axis=0), most)
+            shortfall = np.maximum(self.shortfall, 0).sum(axis=0)
+            few = np.interp(self.variance**2 / self.concentration, FEW_ROWS, (1, 0))
+            added = np.fmax(ramp * np.minimum(shortfall, most), few * shortfall)
         return np.asarray(variance + np.nan_to_num(added))
 
 
-def _fields(floor: Floor) -> tuple[Floats, Floats, Floats]:
-    return floor.shortfall, floor.variance, floor.third
+def _fields(floor: Floor) -> tuple[Floats, ...]:
+    return floor.shortfall, floor.variance, floor.third, floor.concentration
 
 
 class ArmNoise:
@@ -66,7 +78,14 @@ class ArmNoise:
 
         noise = noise - by_arm(noise)[arm]
         squares = noise * noise
-        moments = np.array([by_arm(squares), by_arm(squares * noise)])
+        # One huge value would otherwise raise the floor so far that no effect could be shown.
+        counts = np.bincount(arm, read > 0, self._arms)
+        cap = LARGEST_EVENT * np.sqrt(
+            counts[counts > 0].min(initial=len(arm)) * np.sum(squares * read) / (sizes.sum() or 1)
+        )
+        capped = np.clip(noise, -cap, cap)
+        variances, events = by_arm(squares), divide(by_arm(capped * capped * capped), by_arm(capped * capped))
+        moments = np.array([variances, variances * events])
         # A small arm may itself hold few events by chance, or none, so a quiet arm is taken to be as all the arms are.
         pooled = moments @ sizes[:, None] / (sizes.sum() or 1)
         self._variance, self._third = np.where(moments[0] < pooled[0], pooled, moments)
@@ -83,17 +102,18 @@ class ArmNoise:
         read = read * np.asarray(sample.randomized) if adjustment.rows == "randomized" else read
         return cls(~sample.treated * 1, noise, lever, read)
 
-    def floor(self, slopes: Floats) -> Floor:
+    def floor(self, slopes: NDArray[np.floating]) -> Floor:
         """For the estimate Σ slope × lever × noise. The rows must be in the order of their arms."""
         assert self._powers is not None
-        squares, cubes, own = np.zeros((3, self._arms))
+        squares, cubes, fourths, own = np.zeros((4, self._arms))
         for arm, rows in enumerate(self._rows_of_arm):
             squared = np.square(slopes[rows], dtype=np.float64)
-            squares[arm] = np.einsum("i,i->", squared, self._powers[0][rows])
+            parts = squared * self._powers[0][rows]
+            squares[arm], fourths[arm] = parts.sum(), np.einsum("i,i->", parts, parts)
             own[arm] = np.einsum("i,i->", squared, self._own[rows])
             cubes[arm] = np.einsum("i,i->", squared * slopes[rows], self._powers[1][rows])
         variances = squares * self._variance
-        return Floor(variances - own, variances.sum(), cubes @ self._third)
+        return Floor(variances - own, variances.sum(), cubes @ self._third, fourths @ self._variance**2)
 
     @cached_property
     def _rows_of_arm(self) -> list[slice]:
@@ -110,7 +130,8 @@ class ArmNoise:
             sums = np.bincount(cells, None if values is None else values[rows], 2 * count)
             return sums.reshape(2, count).astype(np.float64)
 
-        squares, cubes = (by_cell(None),) * 2 if self._powers is None else map(by_cell, self._powers)
+        powers = self._powers and (*self._powers, self._powers[0] ** 2)
+        squares, cubes, fourths = map(by_cell, powers) if powers else (by_cell(None),) * 3
         variances, thirds = squares * self._variance[:, None], cubes * self._third[:, None]
         shortfalls, step = variances - by_cell(self._own), float(np.sqrt(self._variance.max())) or 1.0
         floors = {}
@@ -120,6 +141,7 @@ class ArmNoise:
                 np.einsum("ab...,ab->a...", slopes**2, shortfalls),
                 np.einsum("ab...,ab->...", slopes**2, variances),
                 np.einsum("ab...,ab->...", slopes**3, thirds),
+                np.einsum("ab...,ab->...", np.square(slopes**2), fourths * self._variance[:, None] ** 2),
             )
         return floors
 

@@ -7,7 +7,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from upliftstudy.holdout.floors import Floor
+from upliftstudy.holdout.skew import Probes
 from upliftstudy.inference.interval import Estimate, Settings, obstacle
+from upliftstudy.inference.skew import score_margin
 from upliftstudy.metrics.sample import Flags, Floats
 
 MOST_UNDEFINED = 0.05
@@ -37,6 +39,7 @@ class BootstrapMoments:
         self.exact, self.units, self.degrees, self.replicates = exact, units, degrees, 0
         self._floor, self._widening, self._keeps, self._withheld = floor, widening, keeps, ""
         self._sums, self._products, self._pairs = (np.zeros((len(exact), len(exact))) for _ in range(3))
+        self._probed: tuple[Probes, Floats] | None = None
         self._extremes = {"higher": np.zeros(len(exact)), "lower": np.zeros(len(exact))}
 
     def withhold(self, reason: str) -> None:
@@ -64,6 +67,9 @@ class BootstrapMoments:
             # Entries by replicates, since NumPy is slow along a short last axis.
             self._count_extremes(np.ascontiguousarray((self.exact + deviations * self._widening).T))
 
+    def add_probes(self, probes: Probes, changes: Floats) -> None:
+        self._probed = probes, np.where(np.isfinite(changes), changes, 0)
+
     def _count_extremes(self, values: Floats) -> None:
         for direction, sign in (("higher", 1), ("lower", -1)):
             turned = np.where(np.isfinite(values), sign * values, -np.inf)
@@ -79,12 +85,16 @@ class BootstrapMoments:
         return np.asarray(np.isfinite(self.exact) & (np.diag(self._pairs) >= (1 - MOST_UNDEFINED) * self.replicates))
 
     @cached_property
-    def covariance(self) -> Floats:
+    def _unfloored(self) -> Floats:
         # (Σxy − Σx·Σy / r) / (r − 1), over the r replicates in which both entries are defined.
         pairs = np.maximum(self._pairs, 2)
         # The bootstrap understates a variance by (n − 1)/n, which matters with few clusters.
         found = (self._products - self._sums * self._sums.T / pairs) / (pairs - 1)
-        found *= self.units / max(self.units - 1, 1)
+        return np.asarray(found * self.units / max(self.units - 1, 1))
+
+    @cached_property
+    def covariance(self) -> Floats:
+        found = self._unfloored
         if self._floor:
             # Scaling keeps the correlations, so that two models which agree still differ by nothing.
             own = np.maximum(np.diag(found), 0)
@@ -104,11 +114,23 @@ class BootstrapMoments:
         return np.asarray(errors * (errors > 1e-12 + 1e-7 * largest) + 0 * largest)
 
     def estimates(self, contrasts: Floats, settings: Settings, critical: float | None = None) -> list[Estimate]:
-        """Weighted sums of the entries, each give or take a t quantile times its bootstrap standard error."""
+        """Weighted sums of the entries, each give or take a t quantile times its standard error, and any skew."""
         values = np.where(contrasts != 0, contrasts * self.exact, 0).sum(axis=1)
-        halves = (critical or settings.quantile(self.degrees)) * self.errors_of(contrasts)
+        margins = self._margins(contrasts, critical or settings.quantile(self.degrees))
         too_few = self._withheld or obstacle(np.empty(min(self.units, 3)), needs_variation=False)
-        return [_estimate(value, half, too_few) for value, half in zip(values.tolist(), halves.tolist(), strict=True)]
+        figures = np.column_stack([values, *margins]).tolist()
+        return [_estimate(value, below, above, too_few) for value, below, above in figures]
+
+    def _margins(self, contrasts: Floats, critical: float) -> list[Floats]:
+        """Below and above. The floor and the allowance for skew mend the same fault, so only the wider one counts."""
+        half = critical * self.errors_of(contrasts)
+        if not self._probed:
+            return [half, half]
+        probes, changes = self._probed
+        errors = np.sqrt(np.maximum(((contrasts @ self._unfloored) * contrasts).sum(axis=1), 0))
+        events = probes.events(np.einsum("pk,ck->pc", changes, contrasts), errors)
+        skewed = (self._widening * score_margin(critical * errors, event, critical) for event in events)
+        return [np.where(half > 0, np.maximum(half, margin), half) for margin in skewed]
 
     def estimate(self, weights: Floats, settings: Settings, critical: float | None = None) -> Estimate:
         return self.estimates(weights[None], settings, critical)[0]
@@ -129,16 +151,16 @@ class BootstrapMoments:
         return self.simulated(contrasts / spread[:, None], seed)
 
 
-def _estimate(value: float, half: float, too_few: str) -> Estimate:
+def _estimate(value: float, below: float, above: float, too_few: str) -> Estimate:
     if not math.isfinite(value):
         return Estimate(None, reason="an arm is absent from the rows that the metric reads")
     if too_few:
         return Estimate(value, reason=too_few)
-    if not math.isfinite(half):
+    if not math.isfinite(below):
         return Estimate(value, reason="an arm is too often absent from the resampled rows that the metric reads")
-    if not half:
+    if not below:
         return Estimate(value, reason="every resample gives the same value")
-    return Estimate(value, (value - half, value + half))
+    return Estimate(value, (value - below, value + above))
 
 
 @lru_cache(maxsize=2)

@@ -9,36 +9,40 @@ from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.sample import Floats
 
 
-def joint_critical(tally: BootstrapMoments, settings: Settings) -> float:
-    """The multiple of a standard error at which the intervals of all the entries hold together."""
-    alone = settings.quantile(tally.degrees)
-    if len(tally.exact) == 1:
+def joint_critical(moments: BootstrapMoments, settings: Settings, contrasts: Floats | None = None) -> float:
+    """The multiple of a standard error at which the intervals of all the entries, or of some contrasts, hold together.
+
+    It is the quantile of max |error / standard error| over them.
+    """
+    alone = settings.quantile(moments.degrees)
+    if len(moments.exact) == 1:
         return alone
-    largest = np.abs(tally.studentized(np.eye(len(tally.exact)), settings.seed)).max(axis=1)
+    contrasts = np.eye(len(moments.exact)) if contrasts is None else contrasts
+    largest = np.abs(moments.studentized(contrasts, settings.seed)).max(axis=1)
     return max(float(np.quantile(largest, settings.confidence)), alone)
 
 
-def simultaneous(tally: BootstrapMoments, settings: Settings) -> list[Estimate]:
+def simultaneous(moments: BootstrapMoments, settings: Settings) -> list[Estimate]:
     """Intervals that all hold together, and so hold for whichever entry is picked by looking at them."""
-    return tally.estimates(np.eye(len(tally.exact)), settings, joint_critical(tally, settings))
+    return moments.estimates(np.eye(len(moments.exact)), settings, joint_critical(moments, settings))
 
 
-def contenders(tally: BootstrapMoments, settings: Settings, sign: int = 1) -> list[int]:
+def contenders(moments: BootstrapMoments, settings: Settings, sign: int = 1) -> list[int]:
     """The entries that cannot be told from the highest. The true best is among them at the stated confidence.
 
     An entry is ruled out when another leads it by more than Dunnett's quantile for all its rivals. That is taken at
     one tail of the confidence, so that no entry is ruled out by a rival whose paired interval holds 0.
     """
-    each, kept, rivals = sign * np.eye(len(tally.exact)), [], max(len(tally.exact) - 1, 1)
+    each, kept, rivals = sign * np.eye(len(moments.exact)), [], max(len(moments.exact) - 1, 1)
     # Dunnett's quantile lies between these two, so it is simulated only for the close calls.
-    paired, bonferroni = settings.quantile(tally.degrees), shared(settings, rivals).quantile(tally.degrees)
-    for entry in np.flatnonzero(np.isfinite(tally.exact)):
+    paired, bonferroni = settings.quantile(moments.degrees), shared(settings, rivals).quantile(moments.degrees)
+    for entry in np.flatnonzero(np.isfinite(moments.exact)):
         leads = np.delete(each - each[entry], entry, axis=0)
-        errors = tally.errors_of(leads)
-        behind = np.max((leads @ np.nan_to_num(tally.exact))[errors > 0] / errors[errors > 0], initial=0)
+        errors = moments.errors_of(leads)
+        behind = np.max((leads @ np.nan_to_num(moments.exact))[errors > 0] / errors[errors > 0], initial=0)
         if behind <= paired or (
             behind <= bonferroni
-            and behind <= np.quantile(tally.studentized(leads, settings.seed).max(axis=1), 1 - settings.tail)
+            and behind <= np.quantile(moments.studentized(leads, settings.seed).max(axis=1), 1 - settings.tail)
         ):
             kept.append(int(entry))
     return kept
@@ -55,6 +59,7 @@ def lead_after_selection(leads: Floats, merits_without: Floats, leads_without: F
     A group's own lead is its jackknife pseudo-value, which exists even if the group is too small to be ranked alone.
     """
     with np.errstate(invalid="ignore"):
+        # With G groups: lead + (G − 1) × (the mean lead without a group − the lead without this one).
         own = leads + (len(leads_without) - 1) * (leads_without.mean(axis=0) - leads_without)
     if not np.isfinite(own).any():
         return None

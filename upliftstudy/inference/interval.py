@@ -69,7 +69,7 @@ class Estimate:
 
     def holding(self, *others: "Estimate") -> "Estimate":
         """The same estimate, within the outer bounds of all. If one has none, there are none."""
-        bounds = []
+        bounds: list[float] = []
         for one in (self, *others):
             if one.bounds is None:
                 return Estimate(self.value, reason=one.reason)

@@ -133,7 +133,8 @@ class Curve:
         """The area under T, where both arms are present. They are absent only from the first few depths."""
         top = np.s_[..., : int(self.compares_arms.argmax(axis=-1).max())]
         widths = 1.0 if self.every_row else self._widths[top]
-        return self.areas.treated - np.sum(self.treated[top] * ~self.compares_arms[top] * widths, axis=-1) / self.size
+        absent = np.sum(self.treated[top] * ~self.compares_arms[top] * widths, axis=-1)
+        return np.asarray(self.areas.treated - absent / self.size)
 
     @property
     def mean_effect(self) -> Floats:

@@ -98,7 +98,7 @@ class Ranking:
         response, sampling = sample.response(adjustment), sample.row_weight
         # Flags take an eighth of the memory, so gathering them stays in the processor's cache.
         binary = response is sample.outcome and sample.binary
-        response = (sample.events if binary else response).take(self.order, mode="clip")
+        response = np.asarray((sample.events if binary else response).take(self.order, mode="clip"))
         depth = self.depths(sampling)
         if not adjustment.by_arm:
             sums = self._running(response if sampling is None else response * sampling[self.order])

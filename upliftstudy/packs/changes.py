@@ -94,7 +94,7 @@ def _of_claim(
     old: StoredClaim | None, new: StoredClaim | None, before: StoredReport, after: StoredReport
 ) -> ClaimChange | None:
     if old is None:
-        return new and ClaimChange(new.id, "added", None, new, [])
+        return ClaimChange(new.id, "added", None, new, []) if new else None
     if new is None:
         reasons = [
             withdrawal.get("reason")
@@ -107,7 +107,8 @@ def _of_claim(
     if found := changes(_meaning(old, before, whole), _meaning(new, after, whole)):
         return ClaimChange(new.id, "meaning", old, new, found)
     figures = list(moved(old, new))
-    found = changes(*({name: _rounded(values[side]) for name, *values in figures} for side in (0, 1)))
+    were, are = ({name: _rounded(values[side]) for name, *values in figures} for side in (0, 1))
+    found = changes(were, are)
     return ClaimChange(new.id, "result", old, new, found) if figures else None
 
 

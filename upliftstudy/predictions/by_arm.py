@@ -111,7 +111,7 @@ def read_prices(people: People, price: float | str, kind: str = "cost") -> Float
     if not isinstance(price, str):
         return np.broadcast_to(price, len(people))
     prices, name = people.numbers(price), f'the {kind} in column "{price}" of {people.table.name}'
-    refuse_rows(prices <= 0, name, "0 or less", people.rows)
+    refuse_rows(prices < 0, name, "negative", people.rows)
     span = f"outside {SMALLEST_AMOUNT:g} to {LARGEST_AMOUNT:g}"
     refuse_rows((prices > 0) & (prices < SMALLEST_AMOUNT) | (prices > LARGEST_AMOUNT), name, span, people.rows)
     return prices

@@ -11,7 +11,6 @@ from upliftstudy.predictions.predictions import Predictions
 
 MANY_CLIPPED, TOO_MANY_CLIPPED = 0.05, 0.25
 SUSPICIOUSLY_EXPLAINED = 0.005
-NO_OVERLAP = "too few people could have had either arm"
 
 
 @dataclass(frozen=True)

@@ -47,4 +47,4 @@ def at_shares(pilot: Predictions, shares: Floats) -> Predictions:
 
 def _evenly(units: int, factor: float) -> Indices:
     """Whole numbers that average `factor`, with the larger ones spread over the units."""
-    return np.diff(np.floor(np.arange(units + 1) * factor + 0.5).astype(np.intp))
+    return np.asarray(np.diff(np.floor(np.arange(units + 1) * factor + 0.5)), np.intp)

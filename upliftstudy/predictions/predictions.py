@@ -80,7 +80,8 @@ class OtherColumns:
 
     def take(self, rows: Indices) -> "OtherColumns":
         guardrails = {name: _taken(outcome, rows) for name, outcome in self.guardrails.items()}
-        return replace(_taken(self, rows), guardrails=guardrails)
+        taken: OtherColumns = _taken(self, rows)
+        return replace(taken, guardrails=guardrails)
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,8 @@ class Predictions:
     fitted: Fitted | None = None
     labels: Wording = Wording()
     notes: list[str] = field(default_factory=list)
-    population: int | None = None
-    """In one fold, how many units all the folds hold."""
+    in_whole: Indices | None = None
+    """In one fold, each row's place among those of all the folds."""
     people: People | None = None
     """The rows in the user's file, whose other columns may show who repeats."""
     several: SeveralArms | None = None
@@ -150,14 +151,19 @@ class Predictions:
         return np.arange(len(self.sample)) if self.clusters is None else self.clusters
 
     @cached_property
+    def places(self) -> Indices:
+        """The rows' numbers in a resample."""
+        return np.arange(len(self.sample)) if self.in_whole is None else self.in_whole
+
+    @cached_property
     def units(self) -> int:
-        return self.population or int(self.unit_of_row.max()) + 1
+        return int(self.unit_of_row.max()) + 1
 
     @cached_property
     def degrees(self) -> int:
-        """Of freedom. Where one arm is in at most half of the clusters, an effect rests on those alone."""
-        clusters, arms = self.clusters, (self.sample.treated, ~self.sample.treated)
-        fewest = self.units if clusters is None else min(len(np.unique(clusters[arm])) for arm in arms)
+        """Degrees of freedom. Where an arm is in at most half of the units, an effect rests on those alone."""
+        clusters, arms = self.clusters, [self.arm == arm for arm in range(int(self.arm.max()) + 1)]
+        fewest = min(int(arm.sum()) if clusters is None else len(np.unique(clusters[arm])) for arm in arms)
         units, weights = fewest if 2 * fewest <= self.units else self.units, self.sample.weights(WEIGHTED)
         return degrees_of_freedom(units, [] if weights is None else [weights[arm] for arm in arms])
 
@@ -198,13 +204,10 @@ class Predictions:
 
     @cached_property
     def parts(self) -> list["Predictions"]:
-        """What is ranked and scored apart: each fold, or else the whole. Their units keep their numbers."""
+        """What is ranked and scored apart: each fold, or else the whole."""
         if self.folds is None or not self.folds.any():
             return [self]
-        return [
-            replace(self.take(rows), clusters=self.unit_of_row[rows], population=self.units)
-            for rows in rows_by_group(self.folds)
-        ]
+        return [replace(self.take(rows), in_whole=rows) for rows in rows_by_group(self.folds)]
 
     def segments(self) -> Iterator[tuple[dict[str, Any], "Predictions"]]:
         """With the keys of each, in the order in which they first appear."""

@@ -61,7 +61,10 @@ def read_predictions(
     """
     roles, by_arm = (given, None) if isinstance(given, Roles) else (given.pooled_roles(), given)
     notes, by, folds = list(table.notes), list(dict.fromkeys(by)), [roles.fold] if roles.fold else []
-    exported, other = stored.is_stored(table), other or OtherRoles(costs=by_arm.cost if by_arm else ())
+    exported, other = (
+        stored.is_stored(table),
+        other or (OtherRoles((), by_arm.cost, by_arm.value) if by_arm else OtherRoles()),
+    )
     if exported and by_arm:
         raise InputError(
             f"{table.name} holds exported predictions, which list each person once for each model and repeat. "

@@ -2,17 +2,34 @@
 
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.spec.base import Name, Names, Number, as_list
 from upliftstudy.spec.roles import HoldoutData, NameOrNumber, Roles, TrialColumns, is_pattern
 
-UNTARGETED, ONLY, EVERYONE = "untargeted", "only:", "everyone:"
+UNTARGETED, BEST_MIX, ONLY, EVERYONE = "untargeted", "best_mix", "only:", "everyone:"
 MAX_ARMS = 100
 MAX_BUDGETS = 100
 SMALLEST_AMOUNT, LARGEST_AMOUNT = 1e-30, 1e30
 """Of a cost, a budget or a value, so that their products with outcomes can be squared."""
+
+
+def is_baseline(name: str) -> bool:
+    return name in (UNTARGETED, BEST_MIX) or name.startswith((ONLY, EVERYONE))
+
+
+def _price(price: float | str) -> float | str:
+    if not isinstance(price, str) and price and not SMALLEST_AMOUNT <= price <= LARGEST_AMOUNT:
+        span = f"be 0, or lie from {SMALLEST_AMOUNT:g} to {LARGEST_AMOUNT:g}" if price > 0 else "not be negative"
+        raise ValueError(f"it must {span}; got {price:g}")
+    return price
+
+
+def _value(value: float | str) -> float | str:
+    if value == 0:
+        raise ValueError("it must be above 0")
+    return value
 
 
 def _listed(item: Any) -> BeforeValidator:
@@ -21,7 +38,9 @@ def _listed(item: Any) -> BeforeValidator:
 
 Amount: TypeAlias = Annotated[Number, Field(gt=0, le=LARGEST_AMOUNT)]
 # A number comes first, since the columns of a frame of scores are often named 1 and 2.
-Costs: TypeAlias = Annotated[list[Annotated[Number | Name, Field(union_mode="left_to_right")]], _listed(float | str)]
+Price: TypeAlias = Annotated[Number | Name, Field(union_mode="left_to_right"), AfterValidator(_price)]
+Value: TypeAlias = Annotated[Price, AfterValidator(_value)]
+Costs: TypeAlias = Annotated[list[Price], _listed(float | str)]
 Budgets: TypeAlias = Annotated[list[Amount], Field(max_length=MAX_BUDGETS), _listed(float)]
 Chances: TypeAlias = Annotated[list[NameOrNumber], _listed(float | str)]
 ScoresByArm: TypeAlias = dict[Name, Names]
@@ -30,17 +49,8 @@ ScoresByArm: TypeAlias = dict[Name, Names]
 class Prices(TrialColumns):
     cost: Costs = Field([], description="What each treated arm costs: numbers, or columns.")
     budget: Budgets = Field([], description="The mean cost a person, over everyone.")
-    value: Amount | None = Field(None, description="What one unit of the outcome is worth. Adds the profit.")
-
-    @field_validator("cost")
-    @classmethod
-    def _costs_are_positive(cls, costs: list[float | str]) -> list[float | str]:
-        for cost in costs:
-            if not isinstance(cost, str) and not SMALLEST_AMOUNT <= cost <= LARGEST_AMOUNT:
-                span = f"lie from {SMALLEST_AMOUNT:g} to {LARGEST_AMOUNT:g}" if cost > 0 else "be above 0"
-                commas = ". Commas part the arms' costs, so write 0.5 for a half" * (cost == 0 and len(costs) > 1)
-                raise ValueError(f"each cost must {span}; got {cost:g}{commas}")
-        return costs
+    value: Value | None = Field(None, description="What one unit of the outcome is worth: a number, or a column.")
+    cutoff: Number | None = Field(None, description="Treat from this score. With several arms, from this rate.")
 
 
 class Allocating(Prices):
@@ -66,7 +76,7 @@ class Allocating(Prices):
                 f"with {arms} treated arms, a model has a score for each: --score NAME=COL,COL, or "
                 "{NAME: [COL, COL]} in a spec or in Python"
             )
-        if taken := [name for name in self.scores if name == UNTARGETED or name.startswith((ONLY, EVERYONE))]:
+        if taken := [name for name in self.scores if is_baseline(name)]:
             raise ValueError(f"{listing(taken)} is the name of a baseline. Give the model another")
         if bool(self.mu0) != bool(self.mu1):
             raise ValueError("give both mu0 and mu1, or neither")
@@ -81,7 +91,9 @@ class Allocating(Prices):
                 f"propensity has {counted(len(self.propensity), 'value')}, but needs {arms + 1}: one for each arm, "
                 "with the control first"
             )
-        if not self.budget and not self.value:
+        if self.budget and self.cutoff is not None:
+            raise ValueError("a cutoff fixes who is treated, so it cannot go with a budget. Drop one")
+        if not self.budget and not self.value and self.cutoff is None:
             raise ValueError("give a budget (the mean cost a person), or the value of one unit of the outcome, or both")
         return self
 
@@ -115,18 +127,17 @@ class AllocationData(HoldoutData, Prices):
     @property
     def allocates(self) -> bool:
         by_arm = isinstance(self.scores, dict) or isinstance(self.mu1, list) or isinstance(self.propensity, list)
-        return bool(by_arm or self.cost or self.budget or self.value)
+        return bool(by_arm or self.cost or self.budget or self.value) or self.cutoff is not None
 
     def allocating(self) -> Allocating:
-        return Allocating.model_validate(
-            {name: one for name, one in self if name in Allocating.model_fields and one is not None}
-        )
+        given = {name: value for name, value in self if name in Allocating.model_fields and value is not None}
+        return Allocating.model_validate(given | {"cost": self.cost or [0]})
 
     def require_complete(self) -> None:
         super().require_complete()
         if not self.allocates:
             return
-        if not (self.cost and self.scores):
+        if not ((self.cost or self.cutoff is not None) and self.scores):
             raise ValueError('with a budget, a value or lists by arm this is an allocation: give "cost" and "scores"')
         for name, field in HoldoutData.model_fields.items():
             if name not in (*Allocating.model_fields, "predictions") and getattr(self, name) != field.default:

@@ -4,9 +4,13 @@ import numpy as np
 from scipy.optimize import linprog
 from scipy.sparse import eye, kron, vstack
 
-from upliftstudy.holdout.policy import trial
+from upliftstudy.holdout.policy.trial import Trial
+from upliftstudy.holdout.terms import Terms
+from upliftstudy.inference.interval import Settings
 from upliftstudy.metrics.sample import Sample
 from upliftstudy.predictions.predictions import OtherColumns, Predictions, SeveralArms, Wording
+
+SETTINGS = Settings("bootstrap", replicates=200)
 
 
 def linear_program(scores, costs, budget, mass=None):
@@ -27,10 +31,17 @@ def effects(arm, outcome, weight=None):
     return levels[:, 1:] - levels[:, :1], outcome - mean[arm], share[arm]
 
 
-def trial_of(arm, outcome, costs, weight=None, unit=None, fold=None):
-    """The product's own trial, from arrays."""
+def holdout_of(arm, outcome, costs, scores=None, weight=None, unit=None):
+    """The product's own holdout, from arrays."""
     labels, costs = Wording(arms=["none", *"abcdefghij"[: arm.max()]]), np.asarray(costs, float)
-    other = OtherColumns(costs=costs if costs.ndim > 1 else None)
-    sample = Sample(arm > 0, outcome, weight=weight)
-    holdout = Predictions({}, sample, clusters=unit, folds=fold, labels=labels, several=SeveralArms(arm), other=other)
-    return trial.trial_of(holdout, costs, [])
+    other, sample = OtherColumns(costs=costs if costs.ndim > 1 else None), Sample(arm > 0, outcome, weight=weight)
+    return Predictions(scores or {}, sample, clusters=unit, labels=labels, several=SeveralArms(arm), other=other)
+
+
+def terms_of(costs, budgets=(), value=None):
+    columns = ("column",) * np.shape(costs)[-1]
+    return Terms((), tuple(budgets), value, columns if np.ndim(costs) > 1 else tuple(costs), allocates=True)
+
+
+def trial_of(arm, outcome, costs, scores=None, weight=None, unit=None):
+    return Trial(holdout_of(arm, outcome, costs, scores, weight, unit), terms_of(costs), SETTINGS)

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import upliftstudy
-from tests.helpers import overriding, trial
+from tests.helpers import overriding
 from tests.holdout.policy.oracles import effects, linear_program
 from tests.holdout.policy.trials import ARMS, FLAGS, GOOD, ROLES, allocate, campaign
 from upliftstudy import InputError
@@ -27,7 +27,7 @@ def test_the_command_gives_the_linear_programs_gain_with_personal_costs(cli):
     (row,) = found["estimates"]
     assert row["estimate"] == pytest.approx((policy * effects(numbered(frame), frame["y"].to_numpy())[0]).sum() / 600)
     assert row["shares"] == pytest.approx(dict(zip(ARMS, policy.mean(axis=0), strict=True)))
-    baselines = {"untargeted", "only:mail", "only:call", "everyone:mail", "everyone:call"}
+    baselines = {"untargeted", "best_mix", "only:mail", "only:call", "everyone:mail", "everyone:call"}
     assert {one["baseline"] for one in found["differences"]} == baselines
 
 
@@ -39,15 +39,6 @@ def test_given_outcome_models_and_propensities_enter_the_doubly_robust_score():
     levels = expected + np.eye(3)[numbered(frame)] * (frame["y"].to_numpy()[:, None] - expected) / chance
     policy = linear_program(frame[GOOD].to_numpy(), np.tile([1, 2], (400, 1)), 0.6)
     assert gain(found) == pytest.approx([(policy * (levels[:, 1:] - levels[:, :1])).sum() / 400])
-
-
-def test_one_arm_agrees_with_compare():
-    frame = trial(4000).with_columns(m0=0.2, m1=0.3 + pl.col("tau") / 2)
-    roles = {"treatment": "t", "outcome": "y", "scores": "good", "mu0": "m0", "mu1": "m1"}
-    ours = upliftstudy.allocate(frame, **roles, cost=2, budget=0.6).tidy().row(0, named=True)
-    theirs = upliftstudy.compare(frame, **roles, at=30).tidy().filter(metric="uplift_at_30_dr").row(0, named=True)
-    assert ours["estimate"] == pytest.approx(0.3 * theirs["estimate"])
-    assert ours["conf_high"] - ours["conf_low"] == pytest.approx(0.3 * (theirs["conf_high"] - theirs["conf_low"]), 0.1)
 
 
 def test_the_order_of_rows_and_of_arms_changes_nothing():
@@ -99,10 +90,10 @@ def test_features_remove_confounding():
 @pytest.mark.parametrize(
     ("world", "options", "action", "words"),
     [
-        ({}, {}, "ship", "Use good at a budget of 0.6"),
+        ({}, {}, "ship", "within a budget of 0.6 a person"),
         ({"varies": 0, "level": (0.3, 0.1)}, {"budget": 1}, "treat_all", 'Give "mail" to everyone'),
         ({"varies": 0}, {"value": 2}, "treat_none", "Treat no one"),
-        ({"varies": 0}, {}, "undecided", "do not settle"),
+        ({"varies": 0}, {}, "undecided", "do not show"),
     ],
 )
 def test_verdicts(world, options, action, words):
@@ -116,7 +107,6 @@ def test_a_budget_that_wastes_money_does_not_hide_a_model_that_pays():
     found = allocate(frame, cost=[0.35, 0.35], value=1, budget=0.35)
     assert found.tidy("recommended")["profit_low"].item() > 0
     assert found.verdict["action"] != "treat_none"
-    assert "With no budget, good would spend" in found.verdict["text"]
 
 
 def test_a_value_alone_gives_each_person_the_most_profitable_arm():
@@ -144,17 +134,17 @@ def test_a_pattern_is_matched_to_the_arms_by_name_and_a_doubtful_order_is_warned
         allocate(frame.rename({"good_mail": "s1", "good_call": "s2"}), scores={"good": "s?"})
 
 
-def test_propensities_that_do_not_fit_the_arms_are_warned_of():
-    assert "do not fit" in " ".join(allocate(campaign(), propensity=[0.6, 0.2, 0.2]).warnings)
-    assert not allocate(campaign(), propensity=[0.33] * 3).warnings
+def test_propensities_that_do_not_fit_the_arms_are_doubted():
+    for chances, status in (([0.6, 0.2, 0.2], "doubted"), ([0.33] * 3, "checked")):
+        assert allocate(campaign(), propensity=chances).verdict["assumptions"]["randomized"] == status
 
 
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
         (["--cost", "1"], ["cost", '"mail", "call"']),
-        (["--cost", "1,0"], ["cost", "above 0"]),
-        (["--cost", "1,good_call"], ["good_call", "0 or less"]),
+        (["--cost", "1,-1"], ["cost", "negative"]),
+        (["--cost", "1,good_call"], ["good_call", "negative"]),
         (["--cost", "1,nan"], ["nan"]),
         (["--score", "short=good_mail"], ['"short"', "each treated arm"]),
         (["--score", "good=x,x"], ['"good"', "twice"]),

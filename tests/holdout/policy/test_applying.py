@@ -23,7 +23,9 @@ def test_on_the_holdout_itself_the_list_has_the_policys_shares(digits, options):
     frame = campaign(2000).with_columns(pl.col(GOOD).round(digits)).with_row_index("id")
     found = allocate(frame, **options)
     expected = found.tidy()["share_mail", "share_call"].row(0)
-    assert shares(found.apply(frame, id="id")) == pytest.approx(expected, abs=0.005 if digits == 1 else 0.00051)
+    assert shares(found.apply(frame, id="id", deploy="good")) == pytest.approx(
+        expected, abs=0.005 if digits == 1 else 0.00051
+    )
 
 
 def test_new_people_are_held_to_the_holdouts_cutoff_and_not_to_its_budget():
@@ -37,10 +39,10 @@ def test_new_people_are_held_to_the_holdouts_cutoff_and_not_to_its_budget():
 def test_the_seed_breaks_ties_whatever_the_order_of_rows():
     frame = campaign(1000).with_columns(good_mail=1.0, good_call=0.0).with_row_index("id")
     first, other = (allocate(frame, seed=seed) for seed in (0, 1))
-    listed = first.apply(frame, id="id")
+    listed = first.apply(frame, id="id", deploy="good")
     assert shares(listed) == [0.6, 0]
-    assert first.apply(frame.reverse(), id="id").reverse().equals(listed)
-    assert not other.apply(frame, id="id").equals(listed)
+    assert first.apply(frame.reverse(), id="id", deploy="good").reverse().equals(listed)
+    assert not other.apply(frame, id="id", deploy="good").equals(listed)
 
 
 def test_ids_stay_exactly_as_given(cli):
@@ -59,7 +61,7 @@ def test_ids_stay_exactly_as_given(cli):
         "=1+1",
         "'-x",
     ]
-    campaign(300).write_csv("trial.csv")
+    campaign().write_csv("trial.csv")
     campaign(len(ids)).select(*GOOD, "postage", id=pl.Series(ids)).write_csv("new.csv")
     done = cli(*COMMAND, *APPLY)
     with Path("list.csv").open(encoding="utf-8", newline="") as file:
@@ -83,7 +85,7 @@ def test_another_model_can_be_deployed_from_its_own_columns_alone(cli):
         (lambda new: new.drop("good_call"), [], ["good_call", "new.csv"]),
         (lambda new: new.drop("postage"), [], ["postage", "new.csv"]),
         (lambda new: new.drop("id"), [], ['"id"', "new.csv"]),
-        (lambda new: new.with_columns(postage=0), [], ["postage", "0 or less"]),
+        (lambda new: new.with_columns(postage=-1), [], ["postage", "negative"]),
         (lambda new: new.with_columns(pl.col("good_mail").shift()), [], ["good_mail", "missing"]),
         (lambda new: new.with_columns(pl.col("id").shift()), [], ['"id"', "missing"]),
         (None, ["--budget", 0.1], ["one budget"]),
@@ -95,7 +97,7 @@ def test_another_model_can_be_deployed_from_its_own_columns_alone(cli):
     ],
 )
 def test_a_refusal_writes_nothing(cli, change, flags, words):
-    campaign(90).write_csv("trial.csv")
+    campaign(2000).write_csv("trial.csv")
     new = campaign(20).with_row_index("id")
     (change(new) if change else new).write_csv("new.csv")
     Path("list.csv").write_text("old")

@@ -25,7 +25,7 @@ UNPAIRED_NOTE = "A difference between published figures is unpaired, which tends
 def _half_of_last_digit(estimates: pl.Series) -> float:
     """The most that rounds to 0 in a table that prints these."""
     decimals = max(len(np.format_float_positional(value, 12).partition(".")[2]) for value in estimates)
-    return 0.5 / 10**decimals
+    return 0.5 / 10.0**decimals
 
 
 class AsPublished(DesignEvaluator):

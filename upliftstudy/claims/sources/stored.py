@@ -34,7 +34,7 @@ class AsStored(OverInstances):
             self.document.source.name,
             claim,
             Estimate(value, reason="the claim is about the table"),
-            claim.expect and weigh_figure(value, claim.expect),
+            weigh_figure(value, claim.expect) if claim.expect else None,
             n_units=len(units),
             units=units,
             notes=notes,

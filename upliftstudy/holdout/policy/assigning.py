@@ -1,6 +1,6 @@
-"""New people's arms, at the marginal return that a holdout set."""
+"""New people's arms, by the rule that a holdout set."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,17 +42,20 @@ class Assignment:
     fraction: float
 
     def settled(self, ids: pl.Series, seed: int) -> tuple[Arms, float]:
-        """The arms and the mean cost. The seed picks among the tied by their ids, so the file's order plays no part."""
-        random, arms = np.random.default_rng([seed, 3]), self.arms.copy()
-        by_id = ids.gather(self.tied).arg_sort().to_numpy()
-        taken = by_id[random.choice(len(by_id), round(self.fraction * len(by_id)), replace=False)]
+        """The arms and the mean cost."""
+        arms, taken = self.arms.copy(), _shuffled(ids.gather(self.tied), seed)[: round(self.fraction * len(self.tied))]
         arms[self.tied[taken]] = self.dearer_arms[taken]
         return arms, (self.total_cost + float(self.extra_costs[taken].sum())) / len(arms)
 
 
-def assign(size: int, offers: Iterable[tuple[Floats, Floats]], margin: Margin) -> Assignment:
+def _shuffled(ids: pl.Series, seed: int) -> Indices:
+    """The seed orders people by their ids, so the file's order plays no part."""
+    return np.asarray(np.random.default_rng([seed, 3]).permutation(ids.arg_sort().to_numpy()))
+
+
+def by_return(size: int, offers: Iterable[tuple[Floats, Floats]], margin: Margin) -> Assignment:
     """From each treated arm's scores and costs in turn, so that memory holds one arm at a time."""
-    low, high = tied_range(margin.rate) if margin.rate else (0.0, 0.0)
+    low, high = tied_range(margin.cutoff) if margin.cutoff else (0.0, 0.0)
     choices = [_Choice(size, rate) for rate in ([high, low] if margin.fraction else [high])]
     for arm, (scores, costs) in enumerate(offers, 1):
         for choice in choices:
@@ -61,3 +64,19 @@ def assign(size: int, offers: Iterable[tuple[Floats, Floats]], margin: Margin) -
     tied = np.flatnonzero(sure.arm != marginal.arm)
     extra = marginal.cost[tied] - sure.cost[tied]
     return Assignment(sure.arm, float(sure.cost.sum()), tied, marginal.arm[tied], extra, margin.fraction)
+
+
+def by_score(scores: Floats, costs: Floats, margin: Margin) -> Assignment:
+    sure = scores > margin.highest
+    tied = np.flatnonzero((scores >= margin.cutoff) & ~sure)
+    arms, treated = sure.astype(np.int8), np.ones(len(tied), np.int8)
+    return Assignment(arms, float(costs[sure].sum()), tied, treated, costs[tied], margin.fraction)
+
+
+def at_random(ids: pl.Series, shares: Sequence[float], seed: int) -> Arms:
+    """Each treated arm goes to its share of the people, to the nearest person."""
+    counts = np.diff(np.round(np.cumsum(shares).clip(max=1) * len(ids)), prepend=0).astype(np.intp)
+    arms = np.zeros(len(ids), np.int8)
+    if counts.any():
+        arms[_shuffled(ids, seed)[: counts.sum()]] = np.repeat(np.arange(1, len(shares) + 1, dtype=np.int8), counts)
+    return arms

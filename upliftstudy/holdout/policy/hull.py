@@ -17,13 +17,13 @@ NOISY_BITS = 16
 
 @dataclass(frozen=True)
 class Steps:
-    """Moves of one person from one arm to a dearer one."""
+    """Moves of one person from one arm to a better one, which is no cheaper."""
 
     row: NDArray[np.int32]
     start: Arms
     end: Arms
     rate: Floats
-    """The score gained for each unit of cost."""
+    """What orders them: the score gained for each unit of cost, or the score itself."""
 
 
 def rounded(rates: Floats) -> Floats:
@@ -46,7 +46,8 @@ def climb(scores: Floats, costs: Floats) -> Iterator[Steps]:
         start, last_rate = np.zeros(len(rows), np.int8), np.full(len(rows), np.inf)
         for _ in range(scores.shape[1]):
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                rates = np.where(dearer > 0, more / dearer, 0)
+                # rate = Δscore / Δcost, which is infinite for a better arm at no extra cost.
+                rates = np.where((dearer >= 0) & (more > 0), more / dearer, 0)
             best = rates.argmax(axis=1)
             rate = np.take_along_axis(rates, best[:, None], axis=1)[:, 0]
             moving = np.flatnonzero(rate > 0)

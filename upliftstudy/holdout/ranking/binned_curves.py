@@ -18,7 +18,7 @@ TOP_GROWTH = 1.04
 
 
 class BlockSums:
-    """The sums in each block that some adjustments' curves need, as linear functions of how often each unit is drawn.
+    """The sums in each block that some adjustments' curves need, as linear functions of how often each row is drawn.
 
     The adjustments read the same `rows`, and a series that several of them need is summed once.
     """
@@ -48,9 +48,9 @@ class BlockSums:
             arms = series(one.weights, True, weights, None)
             self._places[one] = arms, series(one, one.by_arm, weights, lambda one=one: sample.response(one))  # type: ignore[misc]
         at, values = (np.concatenate(part) for part in zip(*entries, strict=True))
-        columns = np.tile(predictions.unit_of_row[rows].astype(np.int32), len(entries))
+        columns = np.tile(predictions.places[rows].astype(np.int32), len(entries))
         # By columns first, which are short and so quick to sort.
-        shape = (self._series * count, predictions.units)
+        shape = (self._series * count, int(columns.max(initial=0)) + 1)
         self._matrix = csc_array((values, (at.astype(np.int32), columns)), shape=shape).tocsr()
         self._matrix.eliminate_zeros()
         self._size = float(entries[0][1].sum())
@@ -77,7 +77,6 @@ class RowMeans:
 
     def __init__(self, predictions: Predictions) -> None:
         self._predictions = predictions
-        self._units, self._unit_of_row = np.unique(predictions.unit_of_row, return_inverse=True)
         self._places: dict[bytes, int] = {}
         self._terms: list[Floats] = []
         self.add(np.ones(len(predictions.sample)))
@@ -87,21 +86,20 @@ class RowMeans:
         place = self._places.setdefault(hashlib.sha1(term.data, usedforsecurity=False).digest(), len(self._terms))
         if place == len(self._terms):
             weights = self._predictions.sample.row_weight
-            weighted = term if weights is None else term * weights
-            self._terms.append(np.bincount(self._unit_of_row, weighted).astype(np.float64, copy=False))
+            self._terms.append(term if weights is None else term * weights)
         return place
 
     @cached_property
-    def _by_unit(self) -> Floats:
-        """Units × terms, so that one pass over the units pools them all."""
+    def _by_row(self) -> Floats:
+        """Rows × terms, so that one pass over the rows pools them all."""
         return np.column_stack(self._terms)
 
     def __call__(self, counts: Counts) -> Floats:
         from scipy.sparse import csc_array
 
-        groups = counts.group_of_unit.take(self._units)
+        groups = counts.group_of_row.take(self._predictions.places)
         starts, shape = np.arange(len(groups) + 1, dtype=np.int32), (len(counts.of_group), len(groups))
-        pooled = csc_array((np.ones(len(groups)), groups, starts), shape=shape) @ self._by_unit
+        pooled = csc_array((np.ones(len(groups)), groups, starts), shape=shape) @ self._by_row
         sums = np.einsum("gt,gr->tr", pooled, counts.of_group)
         return np.asarray(sums / sums[0])
 

@@ -60,16 +60,16 @@ class Drawings:
 
         return read
 
-    def lines(self, tallies: dict[Hashable, BootstrapMoments], critical: float) -> dict[str, dict[str, Line]]:
+    def lines(self, moments: dict[Hashable, BootstrapMoments], critical: float) -> dict[str, dict[str, Line]]:
         """By kind of plot, then by model."""
         lines: dict[str, dict[str, Line]] = defaultdict(dict)
         for name, folds in self._folds.items():
             heights = {kind: np.mean([fold[kind] for fold in folds], axis=0) for kind in folds[0]}
             lowest, mean_scores = heights.pop("lowest"), heights.pop("mean_scores")
             for kind, height in heights.items():
-                half = np.interp(self._fine, self._coarse, critical * tallies["plot", kind, name].errors)
+                half = np.interp(self._fine, self._coarse, critical * moments["plot", kind, name].errors)
                 lines[kind][name] = Line(self._fine, height, half, lowest)
-            deciles = tallies["plot", "deciles", name]
+            deciles = moments["plot", "deciles", name]
             for kind, x in (("deciles", np.arange(1.0, 11)), ("calibration", mean_scores)):
                 lines[kind][name] = Line(x, deciles.exact, critical * deciles.errors, mean_scores)
         return dict(lines)

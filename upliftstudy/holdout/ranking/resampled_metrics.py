@@ -13,8 +13,9 @@ from upliftstudy.holdout.floors import ArmNoise, Floor
 from upliftstudy.holdout.moments import Kept
 from upliftstudy.holdout.ranking.binned_curves import ResampledCurves, RowMeans, around_ties, block_of_row
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
-from upliftstudy.metrics.catalog import Column, CurveMetric, ScoreMetric, column_of, columns_for
+from upliftstudy.metrics.catalog import column_of, columns_for
 from upliftstudy.metrics.curve import Curve
+from upliftstudy.metrics.definitions import Column, CurveMetric, ScoreMetric
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.sample import Floats, Sample
 from upliftstudy.predictions.predictions import Predictions

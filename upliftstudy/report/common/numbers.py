@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 
 from upliftstudy.inference.interval import Estimate
 
@@ -50,6 +51,27 @@ class Printer:
 
 def with_interval(estimate: Estimate, limits: Iterable[float] = ()) -> str:
     return Printer.fitting(estimate, limits).estimate(estimate)
+
+
+def in_full(number: float, digits: int | None = None) -> str:
+    """Never with an exponent. By default with all the digits that it has."""
+    return f"{Decimal(repr(float(number)) if digits is None else f'{number:.{digits}g}').normalize():z,f}"
+
+
+def plain_figures(estimate: Estimate) -> list[str]:
+    """The estimate and any bounds for a lay reader: to three digits, or more if a bound would otherwise print as 0."""
+    if estimate.value is None:
+        return [ABSENT]
+    bounds = estimate.bounds or ()
+    largest = max(abs(figure) for figure in (estimate.value, *bounds))
+    least = 2 - math.floor(math.log10(largest)) if largest else 0
+    decimals = next((at for at in range(least, least + 4) if all(round(end, at) or not end for end in bounds)), least)
+    return [f"{round(figure, decimals):z,.{max(decimals, 0)}f}" for figure in (estimate.value, *bounds)]
+
+
+def with_range(estimate: Estimate) -> str:
+    value, *bounds = plain_figures(estimate)
+    return f"{value} ({' to '.join(bounds)})" if bounds else value
 
 
 def percent(share: float) -> str:

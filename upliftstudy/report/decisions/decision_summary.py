@@ -1,20 +1,22 @@
-"""What a manager reads of a decision, whether `compare` or `allocate` made it."""
+"""The first screen of a decision, whether `compare` or `allocate` made it: in text, and as the frame of a page."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from rich.text import Text
 
 from upliftstudy.errors import counted
-from upliftstudy.inference.arrays import Floats
-from upliftstudy.inference.interval import Estimate, Settings
-from upliftstudy.predictions.predictions import Wording
-from upliftstudy.report.common.numbers import percent
+from upliftstudy.holdout.applying import Applied
+from upliftstudy.holdout.judgement import Judgement
+from upliftstudy.inference.interval import Estimate
+from upliftstudy.report.common.numbers import in_full, percent, plain_figures, with_range
 from upliftstudy.report.common.pages import render
 from upliftstudy.report.common.text import columns, paragraph
-from upliftstudy.report.decisions.comparison_record import figures
+from upliftstudy.report.decisions.overlap import nuisance_sentences
+from upliftstudy.report.decisions.verdict import gain_name, headline, joined, premises, reasons
 
 USUAL_PEOPLE = 1000
 MOST_LISTED = 10
@@ -22,135 +24,154 @@ MOST_LISTED = 10
 
 
 @dataclass(frozen=True)
-class Spending:
-    """One model's return as more is spent. Amounts are for each person in the whole population."""
+class Listing:
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    text_columns: int = 1
 
-    model: str
-    across: str
-    upward: str
-    x: Floats
-    y: Floats
-    half_width: Floats
-    at_random: Floats
-    shares: dict[str, Floats]
-    x_is_share: bool = False
-    cutoff: tuple[float, str] | None = None
-    """Where the policy stops, and that in words."""
-    others: dict[str, tuple[float, float]] = field(default_factory=dict)
-    """Policies that need no model."""
+    def lines(self) -> Iterator[Text]:
+        yield Text(f"\n{self.title}", "bold")
+        yield from columns(self.header, self.rows, self.text_columns)
 
 
 @dataclass(frozen=True)
-class Amounts:
-    """What the totals describe."""
+class Totals:
+    """What the recommended policy, or else the leader's, brings for so many people."""
 
-    name: str
-    shares: dict[str, float]
+    title: str
     amounts: dict[str, tuple[str, Estimate]]
-    """By JSON key: its name in words, and the amount for each person in the whole population."""
-
-
-@dataclass(frozen=True)
-class Brief:
-    action: str
-    reasons: list[str]
-    setting: str
-    control: str
-    policy: Amounts | None
-    spending: Spending | None
-    warnings: list[str]
-
-
-def total(each: Estimate, people: int) -> tuple[str, str]:
-    """An amount for so many people, to three digits, and its interval."""
-    whole = each.mapped(lambda amount: amount * people)
-    if whole.value is None:
-        return "n/a", ""
-    largest = max(abs(amount) for amount in (whole.value, *(whole.bounds or ())))
-    decimals = 2 - math.floor(math.log10(largest)) if largest else 0
-    value, *bounds = (f"{round(one, decimals):z,.{max(decimals, 0)}f}" for one in (whole.value, *(whole.bounds or ())))
-    return value, " to ".join(bounds)
-
-
-def head_counts(brief: Brief, people: int) -> dict[str, int]:
+    """By JSON key: its name in words, and its total."""
+    counts: dict[str, int]
     """By arm, with the control last. They add up."""
-    counts, reached, share_so_far = {}, 0, 0.0
-    for arm, share in brief.policy.shares.items() if brief.policy else ():
-        share_so_far += share
-        counts[arm] = round(min(share_so_far, 1) * people) - reached
-        reached += counts[arm]
-    return counts | {brief.control: people - reached}
+
+    @property
+    def printed(self) -> list[list[str]]:
+        figures = [(name, plain_figures(amount)) for name, amount in self.amounts.values()]
+        return [[name, value, " to ".join(bounds)] for name, (value, *bounds) in figures]
 
 
-def total_lines(brief: Brief, people: int | None) -> Iterator[Text]:
-    if people and brief.policy:
-        rows = [[name, *total(amount, people)] for name, amount in brief.policy.amounts.values()]
-        rows += [[f'given "{arm}"', f"{count:,}", ""] for arm, count in head_counts(brief, people).items() if count]
-        yield Text(f"\nFor {people:,} people, {brief.policy.name}", "bold")
-        yield from columns(["", "total", "interval"], rows)
-
-
-def share_in_words(share: float) -> str:
-    return f"{share:.0%}" if 0.095 <= share < 0.995 else f"{share * 100:.{2 if share < 0.5 else 4}g}%"
-
-
-def joined(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
-
-
-def capital(words: str) -> str:
-    return words[0].upper() + words[1:]
-
-
-def gain_name(labels: Wording) -> str:
-    return f"{'reduction' if labels.minimized else 'gain'} in {labels.outcome}"
-
-
-def resampling_words(settings: Settings, labels: Wording, units: int) -> str:
-    resampled = f'{counted(units, "cluster")} of "{labels.cluster}"' if labels.cluster else "people"
-    return (
-        f"{percent(settings.confidence)} intervals from {settings.replicates:,} resamples of {resampled}, seed "
-        f"{settings.seed}."
+def totals_of(found: Judgement, people: int) -> Totals:
+    decision, terms = found.decision, found.terms
+    plan = decision.plan or decision.leader
+    name = f"using {plan.model}" if decision.plan else f"if {plan.model} were used"
+    if not found.names_a_policy:
+        name = f"if the top {terms.percent:g}% by {plan.model} were treated"
+    gain = {"gain": (gain_name(found), plan.gain)}
+    amounts = {"profit": ("profit", plan.worth)} if terms.priced else gain
+    if plan.model:
+        amounts = amounts | {"due_to_model": ("due to the model", plan.lead if terms.priced else plan.lead_in_gain)}
+    amounts = amounts | gain | ({"spend": ("cost", Estimate(plan.cost))} if plan.cost or terms.allocates else {})
+    reached = [0, *(round(min(share, 1) * people) for share in np.cumsum(plan.shares).tolist()), people]
+    return Totals(
+        f"For {people:,} people, {name if plan.model else 'with no model'}",
+        {key: (words, each.mapped(lambda amount: amount * people)) for key, (words, each) in amounts.items()},
+        dict(zip([*found.arms, found.labels.arms[0]], np.diff(reached).tolist(), strict=True)),
     )
 
 
-def negated(estimate: Estimate) -> Estimate:
-    bounds = estimate.bounds and (-estimate.bounds[1], -estimate.bounds[0])
-    return Estimate(estimate.value and -estimate.value, bounds, estimate.reason)
+def _shown_totals(found: Judgement, people: int | None) -> Totals | None:
+    """A figure from broken data would be forwarded without the doubt beside it."""
+    decision = found.decision
+    sound = np.isfinite(decision.leader.merit) and not decision.assumptions.doubts
+    return totals_of(found, people or USUAL_PEOPLE) if sound else None
 
 
-def totals_record(brief: Brief, people: int | None) -> dict[str, Any] | None:
-    if not (people and brief.policy):
-        return None
-    amounts = {key: figures(each.mapped(lambda one: one * people)) for key, (_, each) in brief.policy.amounts.items()}
-    return {"people": people, **amounts, "arms": head_counts(brief, people)}
+def setting(found: Judgement) -> str:
+    labels, settings, terms = found.labels, found.settings, found.terms
+    arms = [f'"{arm}"' for arm in found.arms]
+    if terms.allocates or terms.priced:
+        arms = [f"{arm} (cost {_price(cost)})" for arm, cost in zip(arms, terms.costs, strict=True)]
+    value = "" if terms.value is None else f" One unit of it is worth {_price(terms.value)}."
+    folds = f", judged apart in {found.folds:,} folds" if found.folds > 1 else ""
+    units = f'{counted(found.units, "cluster")} of "{labels.cluster}"' if labels.cluster else "people"
+    return " ".join(
+        [
+            f'The outcome is "{labels.outcome}", under {joined(arms)} against "{labels.arms[0]}".{value}',
+            "Amounts are means over all people, treated or not.",
+            f"{counted(len(found.models), 'model')} on {counted(found.rows, 'row')}{folds}.",
+            f"Ranges are {percent(settings.confidence)} intervals from {settings.replicates:,} resamples of {units}, "
+            f"seed {settings.seed}. Those of the verdict allow for picking the best on this holdout.",
+            *nuisance_sentences(found),
+        ]
+    )
 
 
-def opening_lines(brief: Brief, people: int | None) -> Iterator[Text]:
-    yield paragraph(brief.action, style="bold")
-    yield paragraph(" ".join(brief.reasons))
-    yield from total_lines(brief, people)
-    yield Text()
-    yield paragraph(brief.setting, style="dim")
+def _price(price: float | str) -> str:
+    return f'as in "{price}"' if isinstance(price, str) else in_full(price)
 
 
-def decision_page(template: str, brief: Brief, people: int | None, confidence: float, **details: Any) -> str:
+def segment_listings(found: Judgement) -> Iterator[Listing]:
+    if not found.segments:
+        return
+    column = ", ".join(found.segments[0][0])
+    named = [(", ".join(map(str, keys.values())), own, footprint) for keys, own, footprint in found.segments]
+    if found.names_a_policy:
+        rows = [
+            [name, f"{own.rows:,}", f"{sum(footprint.shares):.0%}", with_range(footprint.gain)]
+            for name, own, footprint in named
+            if footprint
+        ]
+        header, note = [column, "rows", "treated", gain_name(found)], "For each of the segment's people."
+        yield Listing("The overall policy in each segment", header, rows, note)
+    rows = [
+        [name, own.decision.action.replace("_", " "), str(own.decision.model or own.decision.leader.model)]
+        for name, own, _ in named
+    ]
+    note = "These verdicts hold for all the segments at once."
+    yield Listing("Each segment as a holdout of its own", [column, "action", "model"], rows, note, text_columns=3)
+
+
+def summary_lines(found: Judgement, people: int | None) -> Iterator[Text]:
+    yield paragraph(headline(found), style="bold")
+    if totals := _shown_totals(found, people):
+        counts = [[f'given "{arm}"', f"{count:,}", ""] for arm, count in totals.counts.items() if count]
+        header = ["", "total", f"{percent(found.settings.confidence)} range"]
+        yield from Listing(totals.title, header, totals.printed + counts).lines()
+    for sentences, style in ((premises(found), ""), (reasons(found), ""), ([setting(found)], "dim")):
+        yield Text()
+        yield paragraph(" ".join(sentences), style=style)
+    for listing in segment_listings(found):
+        yield from listing.lines()
+
+
+def warning_lines(warnings: list[str]) -> Iterator[Text]:
+    for warning in warnings:
+        yield Text()
+        yield paragraph(f"Warning: {warning}", style="yellow")
+
+
+def applied_line(applied: Applied, path: Path) -> str:
+    counts = joined([f'"{arm}" to {count:,}' for arm, count in applied.counts.items()])
+    cost = f", at a cost of {in_full(applied.cost, 3)} a person" if applied.cost > 0 else ""
+    return f"Wrote {path}: {applied.model or 'the list'} gives {counts}{cost}."
+
+
+def decision_page(template: str, found: Judgement, people: int | None, **details: Any) -> str:
     from upliftstudy.report.common.figures import embedded
-    from upliftstudy.report.decisions.spending_plots import spending_plot
+    from upliftstudy.report.decisions.spending_plots import spending_of, spending_plot
 
-    people, curve = people or USUAL_PEOPLE, brief.spending
-    kinds = {"returns": curve.upward, "shares": "Shares of the arms"} if curve else {}
+    totals, people = _shown_totals(found, people), people or USUAL_PEOPLE
+    curve = spending_of(found)
+    kinds = {"returns": curve.upward} | ({"shares": "Shares of the arms"} if len(found.arms) > 1 else {})
     return render(
         template,
-        brief=brief,
+        found=found,
+        headline=headline(found),
+        reasons=reasons(found),
+        premises=premises(found),
+        setting=setting(found),
+        warnings=found.warnings,
         people=people,
-        confidence=confidence,
-        totals={name: total(each, people) for name, each in brief.policy.amounts.values()} if brief.policy else {},
-        counts=head_counts(brief, people),
+        confidence=found.settings.confidence,
+        totals=totals,
+        segments=list(segment_listings(found)),
+        drawn=curve.model,
         charts={
             f"{title} against {curve.across}": embedded(spending_plot(curve, [kind], people))
             for kind, title in kinds.items()
-            if curve and (kind == "returns" or len(curve.shares) > 1)
+            if totals
         },
         **details,
     )

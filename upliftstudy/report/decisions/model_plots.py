@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.comparison import Contest
+from upliftstudy.holdout.comparison import ModelComparison
 from upliftstudy.metrics.catalog import find_column
 from upliftstudy.predictions.scoring import ScoreTable
 from upliftstudy.report.common.figures import OURS, SOFT, label, look, new_figure
-from upliftstudy.report.decisions.comparison_brief import ranked_models
+from upliftstudy.report.decisions.comparison import ranked_models
 
 MOST_DRAWN = 5
 MOST_BANDED = 3
@@ -26,25 +26,25 @@ PLOTS = {
 }
 
 
-def comparison_plot(contest: Contest, kinds: Sequence[str]) -> Figure:
+def comparison_plot(found: ModelComparison, kinds: Sequence[str]) -> Figure:
     for kind in kinds:
         if kind not in PLOTS:
             raise InputError(f'no plot "{kind}". {suggestion(kind, PLOTS)}')
-    across, models = min(len(kinds), 3), ranked_models(contest)[:MOST_DRAWN]
+    across, models = min(len(kinds), 3), ranked_models(found)[:MOST_DRAWN]
     down = -(-len(kinds) // across)
     with new_figure(4.2 * across, 3.1 * down + 0.2 * (len(models) // (2 * across) + 1)) as figure:
         for place, kind in enumerate(kinds):
-            _overlay(figure.add_subplot(down, across, place + 1), contest, kind, models)
+            _overlay(figure.add_subplot(down, across, place + 1), found, kind, models)
         handles, _ = figure.axes[0].get_legend_handles_labels()
         names = [*(label(model, 24) for model in models), "perfect" if kinds[0] == "calibration" else "chance"]
-        some = f"The best {len(models)} of {len(contest.models)} models" if len(models) < len(contest.models) else None
+        some = f"The best {len(models)} of {len(found.models)} models" if len(models) < len(found.models) else None
         ordered = sorted(handles, key=lambda one: str(one.get_label()))
         figure.legend(ordered, names, title=some, loc="outside lower center", ncols=2 * across)
     return figure
 
 
-def _overlay(axes: Axes, contest: Contest, kind: str, models: list[str]) -> None:
-    lines = {model: contest.lines[kind][model] for model in models}
+def _overlay(axes: Axes, found: ModelComparison, kind: str, models: list[str]) -> None:
+    lines = {model: found.lines[kind][model] for model in models}
     for index, line in enumerate(lines.values()):
         style = look(index)
         style.update(label=f"{index:03}", linewidth=1.3)
@@ -72,13 +72,13 @@ def _overlay(axes: Axes, contest: Contest, kind: str, models: list[str]) -> None
         ends = [bound(np.concatenate([line.x for line in lines.values()])) for bound in (np.nanmin, np.nanmax)]
         axes.plot(ends, ends, **reference)
     elif kind == "deciles":
-        axes.plot([0.5, 10.5], [contest.average_effect.value or 0] * 2, **reference)
+        axes.plot([0.5, 10.5], [found.average_effect.value or 0] * 2, **reference)
         axes.set_xticks(range(1, 11))
     else:
         axes.plot(first.x[[0, -1]], first.y[[0, -1]], **reference)
     title, across, upward = PLOTS[kind]
     axes.set(
-        title=title + (f" ({suffix[1:]})" if (suffix := contest.adjustment.suffix) else ""),
+        title=title + (f" ({suffix[1:]})" if (suffix := found.adjustment.suffix) else ""),
         xlabel=across,
         ylabel=upward,
     )

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from upliftstudy.errors import counted
+from upliftstudy.holdout.comparison import ModelComparison
+from upliftstudy.holdout.judgement import Judgement
 from upliftstudy.predictions.nuisances import Fitted
-from upliftstudy.predictions.overlap import NO_OVERLAP, Overlap, lacks_overlap
-
-CONFOUNDERS = "Unless treatment was randomized, this assumes that the features hold every confounder."
-WITHHELD = f"The data cannot tell what to do: {NO_OVERLAP}."
-EXTRAPOLATED = "The figures below extrapolate from the outcome models, and their intervals do not allow for that."
+from upliftstudy.predictions.overlap import Overlap, lacks_overlap
 
 
-def fitted_sentence(fitted: Fitted) -> str:
+def _fitted_sentence(fitted: Fitted) -> str:
     blends = {"outcome": fitted.outcome, "propensity": fitted.propensity}
     shown = [
         f"the {target} ({', '.join(f'{share:.0%} {family}' for family, share in shares.items() if share >= 0.005)})"
@@ -22,10 +20,17 @@ def fitted_sentence(fitted: Fitted) -> str:
     return f"Cross-fitted in {fitted.folds} folds: {' and '.join(shown)}."
 
 
+def nuisance_sentences(found: Judgement) -> Iterator[str]:
+    if isinstance(found, ModelComparison) and found.overlap:
+        yield from overlap_sentences(found.overlap)
+    elif found.fitted:
+        yield _fitted_sentence(found.fitted)
+
+
 def overlap_sentences(overlap: Overlap) -> Iterator[str]:
     fitted, span = overlap.fitted, overlap.propensity_range
     if fitted:
-        yield fitted_sentence(fitted)
+        yield _fitted_sentence(fitted)
     if span and span[0] < span[1]:
         clipped = f", and was clipped in {counted(fitted.clipped, 'row')}" if fitted and fitted.propensity else ""
         yield f"The propensity runs from {span[0]:.3g} to {span[1]:.3g}{clipped}."
@@ -35,8 +40,6 @@ def overlap_sentences(overlap: Overlap) -> Iterator[str]:
             f"The effective sample size is {sizes[0]:,.0f} of {treated:,} treated and {sizes[1]:,.0f} of {control:,} "
             "control rows."
         )
-    if fitted and fitted.propensity:
-        yield CONFOUNDERS
 
 
 def overlap_record(overlap: Overlap | None) -> dict[str, Any] | None:

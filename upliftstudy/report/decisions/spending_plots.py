@@ -1,6 +1,7 @@
-"""A model's return and its arms' shares against spend, in Matplotlib."""
+"""A model's return and its arms' shares against cost, in Matplotlib."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,11 +9,58 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from upliftstudy.errors import InputError, suggestion
+from upliftstudy.holdout.allocation import ModelAllocation
+from upliftstudy.holdout.judgement import Judgement
+from upliftstudy.holdout.policy.trial import COST, WORTH
+from upliftstudy.inference.arrays import Floats
 from upliftstudy.report.common.figures import INK, OURS, SOFT, label, look, new_figure
-from upliftstudy.report.decisions.decision_summary import Spending
+from upliftstudy.report.decisions.verdict import WHOLE, capital, worth_name
 
 _AMOUNT = FuncFormatter(lambda amount, _: f"{amount:z,.8g}".replace("-", "−"))
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
+
+
+@dataclass(frozen=True)
+class Spending:
+    """One model's return as more is spent. Amounts are for each person in the whole population."""
+
+    model: str
+    upward: str
+    x: Floats
+    x_is_share: bool
+    y: Floats
+    half_width: Floats
+    at_random: Floats
+    shares: dict[str, Floats]
+    cutoff: tuple[float, str] | None
+    """Where the policy stops, and that in words."""
+    others: dict[str, tuple[float, float]]
+    """Policies that need no model."""
+
+    @property
+    def across(self) -> str:
+        return "share treated" if self.x_is_share else "cost"
+
+
+def spending_of(found: Judgement, model: str | None = None) -> Spending:
+    """By default, of the model that is recommended, or else of the leader."""
+    decision = found.decision
+    plan = decision.plan if decision.plan and decision.model else decision.leader
+    model = model or str(plan.model)
+    trace, cutoff, others = found.traces[model], None, {}
+    by_share = not trace.amounts[COST].any()
+    x = trace.shares.sum(axis=1) if by_share else trace.amounts[COST]
+    if found.names_a_policy:
+        cost, share = found.planned[model, plan.budget]
+        limited = plan.budget and (cost if found.terms.allocates else share) >= plan.budget * WHOLE
+        cutoff = share if by_share else cost, "the budget" if limited else "the model's cutoff"
+    if isinstance(found, ModelAllocation) and not by_share:
+        arms = zip(found.arms, found.everyone[COST], found.everyone[WORTH], strict=True)
+        near = sorted((arm for arm in arms if arm[1] <= 1.5 * x[-1]), key=lambda arm: -arm[2])
+        others = {f"{arm} for everyone": (cost, worth) for arm, cost, worth in near[:3]}
+    curves = trace.amounts[WORTH], trace.half_widths[WORTH], trace.untargeted[WORTH]
+    shares = dict(zip(found.arms, trace.shares.T, strict=True))
+    return Spending(model, capital(worth_name(found)), x, by_share, *curves, shares, cutoff, others)
 
 
 def _returns(axes: Axes, spending: Spending, x: np.ndarray, people: int) -> None:

@@ -1,144 +1,186 @@
-"""A comparison's verdict in words. It opens with the action."""
+"""A decision in a manager's words: the action, why, and what is assumed. Only a remedy names a flag."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from upliftstudy.holdout.comparison import Contest
-from upliftstudy.holdout.goals import above_zero, below_zero
-from upliftstudy.report.common.numbers import Printer, percent, with_interval
-from upliftstudy.report.decisions.overlap import EXTRAPOLATED, WITHHELD
+import numpy as np
+
+from upliftstudy.assumptions import MEANINGS
+from upliftstudy.holdout.comparison import ModelComparison
+from upliftstudy.holdout.decision import Candidate, Guardrail, above_zero, below_zero
+from upliftstudy.holdout.judgement import Judgement
+from upliftstudy.inference.interval import Estimate
+from upliftstudy.report.common.numbers import in_full, with_range
 
 MOST_NAMED = 5
-TIED_OVER_BUDGET = 1.02
+WHOLE = 1 - 1e-9
 
 
-def names(models: list[str]) -> str:
+def names(models: Sequence[str]) -> str:
     rest = len(models) - MOST_NAMED
     return ", ".join(models) if rest <= 1 else f"{', '.join(models[:MOST_NAMED])} and {rest} others"
 
 
-def verdict_sentences(contest: Contest) -> list[str]:
-    decision = contest.decision
-    if decision.leader is None:
-        return ["No verdict is possible.", f"{contest.metric} is undefined: {decision.prospect.lead.reason}."]
-    if decision.withheld:
-        return [WITHHELD, EXTRAPOLATED, _direction(contest)]
-    unstable = decision.model and len(contest.models) > 1 and not contest.agreement.same_winner
-    return [
-        action_sentence(contest),
-        _standing(contest, decision.leader),
-        *_lead(contest),
-        *_profits(contest),
-        *_need(contest),
-        *_average(contest),
-        *(["The winner is unstable: the ranking metrics do not all pick the same."] if unstable else []),
-        _direction(contest),
-    ]
+def joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def action_sentence(contest: Contest) -> str:
-    decision = contest.decision
-    if decision.withheld:
-        return WITHHELD
-    if decision.action == "ship":
-        return f"Ship {decision.model}{f', and treat {_rule(contest)}' if decision.cutoff else ''}."
-    if decision.action == "undecided":
-        worse = below_zero(decision.prospect.lead) and not decision.need
-        return "Ship none of these models." if worse else "The data cannot tell what to do."
-    return "Treat everyone." if decision.action == "treat_all" else "Treat no one."
+def capital(words: str) -> str:
+    return words[0].upper() + words[1:]
 
 
-def _rule(contest: Contest) -> str:
-    cutoff = contest.decision.cutoff
-    assert cutoff
-    limit = f"at most {0 - cutoff.score}" if contest.labels.flipped else f"at least {cutoff.score}"
-    budget = contest.terms.percent
-    if not contest.goal.chooses_share and cutoff.share > (budget / 100 + 1 / contest.rows) * TIED_OVER_BUDGET:
-        return f"when its score is {limit}, choosing at random among those tied there to keep to {budget:g}% of people"
-    return f"when its score is {limit}: {cutoff.share:.0%} of people"
+def gain_name(found: Judgement) -> str:
+    return f"{'reduction' if found.labels.minimized else 'gain'} in {found.labels.outcome}"
 
 
-def _standing(contest: Contest, leader: str) -> str:
-    decision, goal = contest.decision, contest.goal
-    purpose, prospect = goal.purpose.format(percent=contest.terms.percent), decision.prospect
-    if decision.model is None and above_zero(prospect.lead):
-        rival = "no one" if ((prospect.profit and prospect.profit.value) or 0) <= 0 else "everyone"
-        return f"{purpose}, {leader} beats {goal.chance}, but its estimated profit is below that of treating {rival}."
-    if decision.model is None:
-        finding = "No model beats" if prospect.lead.bounds else "These data cannot show whether a model beats"
-        return f"{finding} {goal.chance}. {purpose}, the best estimate is that of {leader}."
-    if rivals := [model for model in decision.contenders if model != leader]:
-        return f"{purpose}, it beats {goal.chance}, though it cannot be told from {names(rivals)}."
-    return f"{purpose}, it beats {goal.chance}{' and every other model' * _beats_all(contest, leader)}."
+def worth_name(found: Judgement) -> str:
+    return "profit" if found.terms.priced else gain_name(found)
 
 
-def _beats_all(contest: Contest, leader: str) -> bool:
-    paired = [one for pair, one in contest.metrics[contest.metric].differences.items() if leader in pair]
-    return bool(paired) and all(above_zero(one) or below_zero(one) for one in paired)
+def _share(share: float) -> str:
+    return f"{share:.0%}" if 0.095 <= share < 0.995 else f"{in_full(share * 100, 2 if share < 0.5 else 4)}%"
 
 
-def _lead(contest: Contest) -> Iterator[str]:
-    decision, lead = contest.decision, contest.decision.prospect.lead
-    opening = f"Its lead over {contest.goal.chance} in {contest.metric}"
-    if lead.bounds:
+def _who(found: Judgement, shares: Sequence[float]) -> str:
+    given = [(arm, share) for arm, share in zip(found.arms, shares, strict=True) if share > 1 - WHOLE]
+    if not given:
+        return "treat no one"
+    whom = "everyone" if given[0][1] > WHOLE else f"{_share(given[0][1])} of people"
+    if len(found.arms) == 1:
+        return f"treat {whom}"
+    return "give " + joined([f'"{given[0][0]}" to {whom}', *(f'"{arm}" to {_share(part)}' for arm, part in given[1:])])
+
+
+def _at_random(found: Judgement, mix: Candidate) -> str:
+    return _who(found, mix.shares) + ("" if max(mix.shares) > WHOLE else ", chosen at random")
+
+
+def _rule(found: Judgement, plan: Candidate) -> str:
+    who, margin = _who(found, plan.shares), plan.margin
+    if not found.terms.by_score or margin is None or not np.isfinite(margin.cutoff):
+        return who + (f", within a budget of {in_full(plan.budget)} a person" if plan.budget else "")
+    limit = f"at most {in_full(0 - margin.cutoff)}" if found.labels.flipped else f"at least {in_full(margin.cutoff)}"
+    tied = ", choosing at random among those tied there" * (margin.fraction < 1)
+    return f"{who}, those whose score is {limit}{tied}"
+
+
+def _winning(found: Judgement) -> tuple[str, str]:
+    """What the leader is best at, and what it must beat, where the goal names no policy."""
+    assert isinstance(found, ModelComparison)
+    return found.goal.winning, found.goal.chance
+
+
+def headline(found: Judgement) -> str:
+    decision = found.decision
+    if doubts := decision.assumptions.doubts:
+        return f"No verdict: it is doubtful that {joined([MEANINGS[name] for name in doubts])}."
+    if decision.action == "treat_none":
+        return "Treat no one."
+    if (plan := decision.plan) is None:
+        return "The data do not show what to do."
+    if plan.model is None:
+        return f"{capital(_at_random(found, plan))}."
+    opening = f"{decision.action.capitalize()} {plan.model}"
+    if found.names_a_policy:
+        return f"{opening}: {_rule(found, plan)}."
+    return f"{opening}: it {_winning(found)[0]}." if decision.action == "ship" else f"{opening}."
+
+
+def reasons(found: Judgement) -> list[str]:
+    decision = found.decision
+    if doubts := decision.assumptions.doubts:
+        return [doubt.message for doubt in doubts.values()]
+    if not np.isfinite(decision.leader.merit):
+        return ["No model can be judged: an arm is absent among the people whom it would treat."]
+    sentences = [*(_of_policies(found) if found.names_a_policy else _of_rankings(found)), *_against_rivals(found)]
+    for candidate in dict.fromkeys(filter(None, (decision.plan, decision.champion, decision.leader))):
+        sentences += [_of_guardrail(candidate, guardrail) for guardrail in candidate.guardrails]
+    if need := decision.need:
+        sentences.append(f"About {need.rows:,} rows, where this has {found.rows:,}, would probably settle it.")
+    return sentences
+
+
+def _shown(estimate: Estimate | None, above: str, below: str, neither: str) -> str:
+    return above if above_zero(estimate) else below if below_zero(estimate) else neither
+
+
+def _of_policies(found: Judgement) -> Iterator[str]:
+    decision, worth = found.decision, worth_name(found)
+    pays, loses = ("pay", "lose money") if found.terms.priced else ("help", "do harm")
+    findings = f"is shown to {pays}", f"is shown to {loses}", f"is not shown to {pays}"
+    for model in dict.fromkeys(filter(None, (decision.plan, decision.champion, decision.leader))):
+        if model.model is None:
+            continue
+        if not any(model.shares):
+            yield f"At its best, {model.model} treats no one."
+            continue
         yield (
-            f"{opening} is {with_interval(lead, [0])}. That {percent(contest.settings.confidence)} interval allows for "
-            "its having been picked on this holdout."
+            f"Using {model.model} {_shown(model.worth, *findings)}: the {worth} is {with_range(model.worth)} a "
+            f"person. The part of that which is due to the model, and not to treating as many at random, is "
+            f"{with_range(model.lead)}."
         )
+    if mix := decision.mix:
+        yield (
+            f"With no model, the choice would be to {_at_random(found, mix)}. That {_shown(mix.worth, *findings)}: "
+            f"{with_range(mix.worth)} a person."
+        )
+    if decision.action == "treat_all" and (lead := decision.leader.over_mix) and lead.bounds:
+        most = f"at most {with_range(Estimate(lead.bounds[1]))} a person" if lead.bounds[1] > 0 else "nothing"
+        yield f"The best of the models might still add {most}."
+    if decision.thrifty:
+        yield f"With a smaller budget, {decision.thrifty} is shown to {pays}."
+
+
+def _of_rankings(found: Judgement) -> Iterator[str]:
+    decision, chance = found.decision, _winning(found)[1]
+    leader = decision.plan or decision.leader
+    if above_zero(leader.lead):
+        yield f"{leader.model} is shown to beat {chance}."
+    elif decision.action == "keep":
+        yield f"{leader.model} is not shown to beat {chance}."
     else:
-        yield f"{opening} has no interval: {lead.reason}."
-    honest = decision.lead_after_selection
-    if honest is not None and abs(honest - (lead.value or 0)) > 1e-9 * abs(honest) + 1e-12:
-        shown = Printer.fitting(lead)(honest)
-        yield f"Picking on nine tenths of the rows and judging on the rest gives a lead of {shown}."
-    if unjudged := [model for model, one in contest.metrics[contest.metric].estimates.items() if one.value is None]:
-        yield f"An arm is absent from the top rows of {names(unjudged)}, which could not be judged."
+        yield f"No model is shown to beat {chance}. The best estimate is that of {leader.model}."
+    tops = "the top 10, 30 or 50% by its score"
+    if leader.loses:
+        yield f"Treatment is shown to harm even {tops}."
+    else:
+        yield f"Treatment is {'shown' if leader.pays else 'not shown'} to help {tops}."
+    if decision.action == "undecided" and isinstance(found, ModelComparison) and above_zero(found.average_effect):
+        yield f"Treatment itself helps, by {with_range(found.average_effect)} on average."
 
 
-def _profits(contest: Contest) -> Iterator[str]:
-    decision, terms, prospect = contest.decision, contest.terms, contest.decision.prospect
-    if prospect.profit is None or decision.untargeted is None:
-        return
-    gain = f"reduction in {contest.labels.outcome}" if contest.labels.minimized else f"gain in {contest.labels.outcome}"
-    worth = (
-        f"At a value of {terms.value or 1:g} and a cost of {terms.cost or 0:g}, its profit"
-        if terms.priced
-        else f"Its {gain}"
-    )
-    profit = with_interval(prospect.profit, [0])
-    yield f"{worth} per person in the whole population, against treating no one, is {profit}."
-    if prospect.over_everyone:
-        yield f"Against treating everyone it is {with_interval(prospect.over_everyone, [0])}. Both are cross-fitted."
-    rivals = {"no one": prospect.profit, "everyone": prospect.over_everyone}
-    if decision.model and (unbeaten := [name for name, lead in rivals.items() if lead and not above_zero(lead)]):
-        yield f"So these data do not show that using it is better than treating {' or '.join(unbeaten)}."
-    untargeted = decision.untargeted
-    finding = "pays" if above_zero(untargeted) else "loses" if below_zero(untargeted) else "may or may not pay"
-    policy = contest.goal.untargeted_words.format(percent=terms.percent)
-    yield f"With no model, {policy} {finding}: {with_interval(untargeted, [0])}."
-    if terms.cost and not contest.goal.chooses_share:
-        yield "The budget is spent in full. If it is only a cap, --goal threshold finds the share that pays best."
+def _against_rivals(found: Judgement) -> Iterator[str]:
+    decision = found.decision
+    leader, champion = decision.leader, decision.champion
+    if champion and leader is not champion and leader.over_champion:
+        finding = _shown(leader.over_champion, "is shown to beat", "is shown to do worse than", "is not shown to beat")
+        by = f": the difference is {with_range(leader.over_champion)} a person" * found.names_a_policy
+        yield f"The best challenger, {leader.model}, {finding} {champion.model}{by}."
+    rivals = [model for model in decision.contenders if model not in (leader.model, found.terms.champion)]
+    if decision.action == "ship" and rivals:
+        yield f"{leader.model} cannot be told from {names(rivals)}."
 
 
-def _need(contest: Contest) -> Iterator[str]:
-    if need := contest.decision.need:
-        sought = "a lead" if need.about_lead else "a profit or loss"
-        yield (
-            f"About {need.rows:,} rows, where this has {contest.rows:,}, would show {sought} of {need.size:.2g} four "
-            "times in five."
-        )
-
-
-def _average(contest: Contest) -> Iterator[str]:
-    if not contest.goal.untargeted_words and not contest.decision.model and above_zero(contest.average_effect):
-        yield (
-            f"The treatment itself helps, by {with_interval(contest.average_effect, [0])} on average. --goal threshold "
-            "says whether to treat everyone."
-        )
-
-
-def _direction(contest: Contest) -> str:
-    labels = contest.labels
+def _of_guardrail(candidate: Candidate, guardrail: Guardrail) -> str:
+    finding = _shown(guardrail.room, "is shown to keep within", "is shown to break", "is not shown to keep within")
     return (
-        f'{"Less" if labels.minimized else "More"} of "{labels.outcome}" is taken to be better, and a '
-        f"{'low' if labels.flipped else 'high'} score to mean: treat first."
+        f"{f'Using {candidate.model}' if candidate.model else 'Treating with no model'} changes "
+        f"{guardrail.outcome} by {with_range(guardrail.change)} a person, and {finding} the limit of "
+        f"{in_full(guardrail.limit)}."
     )
+
+
+def premises(found: Judgement) -> list[str]:
+    """A test of randomization can miss, so that is stated even when it was checked."""
+    assumptions, labels = found.decision.assumptions, found.labels
+    statuses = assumptions.statuses()
+    taken = [
+        MEANINGS[name] + (", given the features" if name == "randomized" and "unconfounded" in statuses else "")
+        for name, own in assumptions
+        if not own.vouched and (own.status == "assumed" or (name, own.status) == ("randomized", "checked"))
+    ]
+    return [
+        *(f"You vouched that {MEANINGS[name]}. {own.seen}".strip() for name, own in assumptions.vouched.items()),
+        *([f"It is assumed that {', and that '.join(taken)}."] if taken else []),
+        f'{"Less" if labels.minimized else "More"} of "{labels.outcome}" is taken to be better, and a '
+        f"{'low' if labels.flipped else 'high'} score to mean: treat first.",
+    ]

@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 from sqlglot import exp
@@ -227,7 +227,7 @@ class Evaluator:
         kinds = zip(SCALAR[name].takes.lower(), arguments, strict=False)
         given = [_quoted(one, name) if kind == "q" else readers[kind](one) for kind, one in kinds]
         if name == "REPLACE" and given[1]:
-            text, old, new = given
+            text, old, new = cast(tuple[pl.Series, str, str], given)
             self._require_length(
                 _lengths(text) + text.str.count_matches(old, literal=True) * float(len(new) - len(old))
             )

@@ -29,7 +29,7 @@ def read_delimited(blocks: Iterator[list[str]], name: str, depth: int | None, ve
         labels = [row[0] for row in wider if row[-1].strip()]
         named = len(labels) == len(set(labels)) > 1 and (opening[line].startswith('"') or separator != ",")
         names = [""] * named + rows[line]
-        headings = [(cell.strip(),) for cell in names]
+        headings: list[tuple[str, ...]] = [(cell.strip(),) for cell in names]
     else:
         header, line = _stated_header(rows, depth, name)
         names, headings = header.names, header.headings

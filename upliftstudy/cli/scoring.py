@@ -1,4 +1,4 @@
-"""score and compare."""
+"""score."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -6,15 +6,12 @@ from typing import Annotated, Any, Literal
 import polars as pl
 import typer
 
-from upliftstudy.api import holdouts
+from upliftstudy.api import scoring
 from upliftstudy.cli.flags import with_flags_of
-from upliftstudy.cli.output import Output, emit, format_for, tell
-from upliftstudy.holdout.goals import GOALS
+from upliftstudy.cli.output import emit, format_for, tell
 from upliftstudy.report.common.escaping import json_text, printable
-from upliftstudy.report.decisions.comparison import comparison_lines, comparison_page
 from upliftstudy.report.decisions.scores import score_lines, score_record
 from upliftstudy.saving import writable, write_file
-from upliftstudy.spec.claim import HOLDOUT_REPLICATES
 from upliftstudy.spec.roles import Roles
 from upliftstudy.tables.reading import PARQUET
 from upliftstudy.tables.writing import csv_text, stamped, table_bytes
@@ -31,13 +28,6 @@ At = Annotated[
 By = Annotated[list[str] | None, _column("Judge each segment of rows apart. Repeats.")]
 Sheet = Annotated[
     str | None, typer.Option(metavar="NAME", help="A workbook's sheet. By default the first visible one.")
-]
-Cluster = Annotated[str | None, _column("Resample these groups instead of rows.")]
-People = Annotated[int | None, typer.Option(metavar="N", help="Give totals for so many people.")]
-All = Annotated[bool, typer.Option("--all", help="Show every model, and not only the leaders.")]
-DecisionFormat = Annotated[
-    Literal["text", "json", "html"] | None,
-    typer.Option(help="By default text, or what the output file's ending names."),
 ]
 
 
@@ -59,7 +49,7 @@ def score(
     # A table's ending stores the table, and --format then says what is printed as well.
     stored = output if output and output.suffix.lower() in (*PARQUET, ".csv", ".tsv") else None
     chosen = format_for(format, None if stored else output, ["json"])
-    scored = holdouts.score(file, **roles, at=at, by=by, sheet=sheet)._scored
+    scored = scoring.score(file, **roles, at=at, by=by, sheet=sheet)._scored
     for warning in scored.warnings:
         tell(f"warning: {warning}")
     table = stamped(
@@ -74,39 +64,3 @@ def score(
         )
     elif not stored:
         emit(score_lines(scored), output)
-
-
-@with_flags_of(Roles)
-def compare(
-    file: File,
-    at: At = None,
-    by: By = None,
-    sheet: Sheet = None,
-    cluster: Cluster = None,
-    goal: Annotated[str, typer.Option(metavar=f"[{'|'.join(GOALS)}]", help="How the model will be used.")] = "ranking",
-    value: Annotated[float | None, typer.Option(help="What one unit of the outcome is worth.")] = None,
-    cost: Annotated[float | None, typer.Option(help="What one treatment costs.")] = None,
-    confidence: float = 0.95,
-    replicates: int = HOLDOUT_REPLICATES,
-    seed: int = 0,
-    people: People = None,
-    all: All = False,
-    format: DecisionFormat = None,
-    output: Output = None,
-    **roles: Any,
-) -> None:
-    """Say what to do with some models, from one holdout."""
-    output = writable(output, [file])
-    chosen = format_for(format, output, ["json", "html"])
-    comparison = holdouts.compare(
-        file, **roles, at=at, by=by, sheet=sheet, cluster=cluster, goal=goal, value=value, cost=cost,
-        confidence=confidence, replicates=replicates, seed=seed, people=people,
-    )  # fmt: skip
-    for warning in comparison.warnings:
-        tell(f"warning: {warning}")
-    if chosen == "text":
-        emit(comparison_lines(comparison._contest, people, all, warnings=bool(output)), output)
-    else:
-        emit(
-            comparison_page(comparison._contest, people, all) if chosen == "html" else comparison.render(chosen), output
-        )
