@@ -95,3 +95,59 @@ def test_seeds_are_never_taken_for_new_data_unasked(cli):
     assert "test_share: What share" in done.out
     assert "unit: split" in Path("spec.yaml").read_text()
     cli("init", "t.csv", "-o", "other.yaml", "--test-share", "30").refuses("between 0 and 1")
+
+
+def test_a_papers_table_is_chosen_shown_and_read(cli):
+    cells = RUNS.pivot("instance", index="model", values="qini")
+    rows = [f"{name} & " + " & ".join(f"{value:.6f} & 1.5" for value in values) for name, *values in cells.rows()]
+    groups = " & ".join(rf"\multicolumn{{2}}{{c}}{{set {number}}}" for number in range(6))
+    body = r" \\ ".join([f"& {groups}", "Method" + " & qini & time" * 6, r"\midrule " + rows[0], *rows[1:]])
+    first = r"\begin{tabular}{ll} a & b \\ c & 1 \end{tabular}"
+    main = rf"\begin{{table}}\caption{{Main}}\label{{tab:main}}\begin{{tabular}}{{l*{{12}}c}}{body}\end{{tabular}}\end{{table}}"
+    Path("paper.tex").write_text(first + main)
+    cli("init", "paper.tex").refuses("--table", '2  (tab:main) "Main"')
+    done = cli("init", "paper.tex", "--table", 2, "--unit", "instance")
+    assert done.out.splitlines()[1].split() == ["instance", "model", "metric", "metric"]
+    assert "tab:main" in Path("spec.yaml").read_text()
+    assert cli("check", "spec.yaml", "--format", "json").json["claims"][0]["estimate"] == approx(LEAD, abs=1e-5)
+
+
+@pytest.mark.parametrize("flags", [[], ["--instance", "n,sigma"]])
+def test_settings_are_not_taken_for_models_and_errors_are_compared_by_factors(cli, flags):
+    table = pl.DataFrame({"n": [500, 500, 500, 900, 900, 900], "sigma": [0.5, 1, 2] * 2}).hstack(
+        WIDE.select(a=pl.col("a").exp(), b=2 * pl.col("a").exp() + pl.col("b").abs() / 1e6)
+    )
+    found = started(cli, table, "--wide", "mse", "--unit", "instance", "--direction", "lower", *flags)
+    assert (found["estimate"], found["n_units"]) == (approx(2, 1e-3), 6)
+
+
+def test_a_file_for_each_model_with_a_column_for_each_resample(cli):
+    for (name,), part in RUNS.partition_by("model", as_dict=True).items():
+        resamples = {str(number): pl.col("qini") + number for number in range(20)}
+        part.select(folds="instance", **resamples).rename({"folds": "name"}).write_csv(f"{name}.csv")
+    assert cli("init", "*.csv", *BY_INSTANCE).status == 0
+    found = cli("check", "spec.yaml", "--format", "json").json["claims"][0]
+    assert (found["estimate"], found["n_units"]) == (approx(LEAD), 6)
+
+
+def test_a_file_with_no_header(cli):
+    RUNS.write_csv("t.csv", include_header=False)
+    assert "Which columns" in cli("init", "t.csv", "-o", "open.yaml").out
+    cli("init", "t.csv", *BY_INSTANCE, "--instance", "column_1")
+    found = cli("check", "spec.yaml", "--format", "json").json["claims"][0]
+    assert (found["estimate"], found["n_units"]) == (approx(LEAD), 6)
+
+
+def test_where_rows_and_columns_could_be_either_it_asks(cli):
+    WIDE.rename({"instance": "Name"}).write_csv("t.csv")
+    assert "models, instances (data sets) or repeats?" in cli("init", "t.csv").out
+    cli("init", "t.csv", "--columns", "instances", "-o", "turned.yaml")
+    assert "instances: [a, b]" in Path("turned.yaml").read_text()
+
+
+def test_a_printed_spread_is_marked_as_needing_the_authors_word(cli):
+    printed = pl.DataFrame({"method": ["a", "b"], "qini": ["0.53 ± 0.02", "0.41 ± 0.02"]})
+    assert started(cli, printed)["evidence"] == "not_evaluable"
+    assert "# assume: [independent_units]" in Path("spec.yaml").read_text("utf-8")
+    cli("init", "t.csv", "--assume", "independent_units", "-o", "vouched.yaml")
+    assert cli("check", "vouched.yaml").status == 0

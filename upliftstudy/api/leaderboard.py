@@ -88,10 +88,12 @@ def leaderboard(
     return Leaderboard(leaderboards(*open_ranked(data, columns or {}), metric, better, vouching))
 
 
-def open_ranked(data: Tables | Spec, columns: Mapping[str, Any]) -> tuple[ResultTable, Spec]:
+def open_ranked(
+    data: Tables | Spec, columns: Mapping[str, Any], chosen: int | str | None = None
+) -> tuple[ResultTable, Spec]:
     """The table, and the spec that it came with, or an empty one. `columns` overrules the spec's roles."""
     items: list[Any] = list(data) if isinstance(data, list | tuple) else [data]
-    section = validated(Data, Source("leaderboard", {"columns": columns}))
+    section = validated(Data, Source("leaderboard", {"columns": columns, "table": chosen}))
     if not any(map(_is_spec, items)):
         return open_results(section, Path(), items), Spec(version=SPEC_VERSION, claims=[])
     if len(items) > 1:

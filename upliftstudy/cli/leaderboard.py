@@ -32,6 +32,9 @@ def leaderboard(
         list[str] | None,
         typer.Option(metavar="ROLE=COL", help="Give a column a role, as in instance=dataset. Repeats."),
     ] = None,
+    chosen_table: Annotated[
+        str | None, typer.Option("--table", metavar="NAME", help="A document's table: its number, label or caption.")
+    ] = None,
     assume: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Vouch for an assumption. Repeats.")] = None,
     format: Annotated[
         Literal["text", "markdown", "latex", "csv", "json"] | None,
@@ -50,7 +53,8 @@ def leaderboard(
         if role not in Columns.model_fields or not name:
             raise InputError(f"--column takes ROLE=COL, where ROLE is one of {', '.join(Columns.model_fields)}.")
         mapped.setdefault(role, []).append(name)
-    table, spec = open_ranked(tables, {role: names if names[1:] else names[0] for role, names in mapped.items()})
+    roles = {role: names if names[1:] else names[0] for role, names in mapped.items()}
+    table, spec = open_ranked(tables, roles, chosen_table)
     inputs = [*table_inputs(tables, Path()), *table_inputs(spec.data.files, Path(tables[0]).parent)]
     inputs += [lock_path(Path(tables[0]))] if spec.data.files else []
     output, plot = writable(output, inputs), writable(plot, inputs, other_outputs=[output])

@@ -49,6 +49,17 @@ def init(
         str | None, typer.Option(metavar="METRIC", help="Each column of numbers holds this, for one model or data set.")
     ] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="A workbook's sheet.")] = None,
+    chosen: Annotated[
+        str | None, typer.Option("--table", metavar="NAME", help="A document's table: its number, label or caption.")
+    ] = None,
+    header: Annotated[int | None, typer.Option(min=0, max=10, metavar="N", help="The header's rows, or 0.")] = None,
+    columns: Annotated[
+        Literal["models", "instances", "repeats"] | None, typer.Option(help="What a wide table's columns are.")
+    ] = None,
+    levels: Annotated[
+        str | None, typer.Option(metavar="ROLE,...", help="What each row of the header is, as in instance,metric.")
+    ] = None,
+    assume: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Vouch for an assumption. Repeats.")] = None,
     treatment: Annotated[str | None, typer.Option(metavar="COL", help="In a holdout, each person's arm.")] = None,
     control: Annotated[str | None, typer.Option(metavar="LABEL", help="In a holdout, the control arm.")] = None,
     outcome: Annotated[str | None, typer.Option(metavar="COL", help="In a holdout, the outcome.")] = None,
@@ -64,6 +75,8 @@ def init(
     answers = {"unit": unit, "direction": direction, "instance": instance, "model": model, "seeds": seeds}
     answers |= {"test_share": test_share, "spread": spread, "runs": runs, "wide": wide, "sheet": sheet}
     answers |= {"treatment": treatment, "control": control, "outcome": outcome, "scores": "\n".join(score or ())}
+    answers |= {"table": chosen, "header": None if header is None else str(header), "columns": columns}
+    answers |= {"levels": levels, "assume": "\n".join(assume or ())}
     refuse_existing([output])
     if unit:
         refuse_partition(unit, unit)
@@ -71,12 +84,12 @@ def init(
     inputs = table_inputs([table], Path())
     target = writable_in(Path(), output.name, inputs) if output == USUAL_SPEC else writable(output, inputs)
     holdout = holdout_at(table, interview)
-    text = draft_holdout(holdout, table, output, interview) if holdout else draft(table, output, interview)
+    text, rows = (draft_holdout(holdout, table, output, interview), "") if holdout else draft(table, output, interview)
     write_new({target: text}, output.parent, inputs)
     lists = {"Check these guesses in the file": interview.assumed, "Answer these in the file": interview.unanswered}
     todo = "".join(f"{title}:\n" + "".join(f"  {item}\n" for item in items) for title, items in lists.items() if items)
     following = f"Edit its claim, then: upliftstudy check --dry-run {shlex.quote(str(output))}"
-    emit(printable(f"Wrote {output}. {todo}{following}\n"))
+    emit(printable(f"{rows}Wrote {output}. {todo}{following}\n"))
 
 
 def _prompt(topic: str, question: str, default: str) -> str | None:

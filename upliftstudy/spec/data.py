@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, field_validator, model_validator
 
 from upliftstudy.spec.allocation import AllocationData
 from upliftstudy.spec.base import FileName, Labels, Name, Names, Strict, Whole, as_list
@@ -11,7 +11,7 @@ from upliftstudy.spec.where import Where
 MAX_DERIVED = 100
 MAX_EXPRESSION_LENGTH = 2_000
 _OPTIONAL_ROLES = ("repeat", "fold", "stage", "status")
-_FOR_TABLES = {"path", "columns", "file_column", "wide", "derive", "ok", "summaries"}
+_FOR_TABLES = {"path", "columns", "file_column", "table", "header", "wide", "join", "derive", "ok", "summaries"}
 
 NoColumn: TypeAlias = Annotated[list[Name], Field(max_length=0)]
 Expression: TypeAlias = Annotated[str, Field(min_length=1, max_length=MAX_EXPRESSION_LENGTH)]
@@ -51,28 +51,54 @@ class Columns(Strict):
         return {role: as_list(names) for role, names in self if names or (names == [] and role in _OPTIONAL_ROLES)}
 
 
-class Wide(Strict):
-    """A column for each model, or for each instance, becomes a row for each."""
+class AllBut(Strict):
+    """Every column but these."""
 
-    models: Names = []
-    instances: Names = []
-    value: Name = Field(description="The name of the metric in their cells.")
+    excluded: Names = Field(alias="not")
+
+
+def _names_or_all_but(given: Any) -> str:
+    return "all but" if isinstance(given, dict | AllBut) else "names"
+
+
+Listed: TypeAlias = Annotated[
+    Annotated[Names, Tag("names")] | Annotated[AllBut, Tag("all but")], Discriminator(_names_or_all_but)
+]
+
+
+class Wide(Strict):
+    """A column for each model, instance or repeat becomes a row for each."""
+
+    models: Listed = []
+    instances: Listed = []
+    repeats: Listed = []
+    levels: list[Literal["model", "instance", "metric", "repeat"]] = Field([], description="Each header row's role.")
+    value: Name | None = Field(None, description="The name of the metric in their cells.")
 
     @model_validator(mode="after")
     def _one_role(self) -> Self:
-        if bool(self.models) == bool(self.instances):
-            raise ValueError('list the columns under either "models" or "instances"')
-        if self.value in ("model", "instance"):
-            raise ValueError('"value" names the metric in the cells, such as auc')
+        if sum(map(bool, (self.models, self.instances, self.repeats, self.levels))) != 1:
+            raise ValueError('list the columns under one of "models", "instances" and "repeats", or give "levels"')
+        if len(set(self.levels)) < len(self.levels) or self.levels == ["metric"]:
+            raise ValueError('"levels" gives each row of the header another role, and not only "metric"')
+        if (self.value is None) != ("metric" in self.levels) or self.value in ("model", "instance", "repeat"):
+            raise ValueError('"value" names the metric in the cells, such as auc, unless one of "levels" is "metric"')
         return self
 
     @property
     def role(self) -> str:
-        return "model" if self.models else "instance"
+        return "model" if self.models else "instance" if self.instances else "repeat"
 
     @property
-    def listed(self) -> list[str]:
-        return self.models or self.instances
+    def listed(self) -> list[str] | AllBut:
+        return self.models or self.instances or self.repeats
+
+
+class Join(Strict):
+    """A lookup table, whose other columns are added to each row."""
+
+    path: FileName
+    on: Annotated[Names, Field(min_length=1)] = Field(description="The column, or columns, that both tables have.")
 
 
 class Summaries(Strict):
@@ -124,7 +150,12 @@ class Data(AllocationData):
     where: Where = {}
     sheet: Name | None = Field(None, description="A workbook's sheet. By default the first visible one.")
     file_column: Name | None = Field(None, description="A new column of each row's file name, without its extension.")
+    table: Annotated[int, Field(strict=True, ge=1)] | Name | None = Field(
+        None, union_mode="left_to_right", description="In a document: a number from 1, a label, or words of a caption."
+    )
+    header: Annotated[Whole, Field(ge=0, le=10)] | None = Field(None, description="The header's rows; 0 for none.")
     wide: Wide | None = None
+    join: Join | None = None
     derive: dict[Name, Expression] = Field({}, max_length=MAX_DERIVED, description="New columns, in order, by SQL.")
     ok: Labels = Field([], description="The statuses that count. By default ok, finished, success and the like.")
     summaries: Summaries | None = None
@@ -132,7 +163,7 @@ class Data(AllocationData):
     @property
     def files(self) -> list[str]:
         """Every file, folder and glob that it names. Outputs keep clear of these, and a pack holds them."""
-        return [*self.path, *filter(None, [self.predictions])]
+        return [*self.path, *filter(None, [self.predictions, self.join.path if self.join else None])]
 
     @property
     def on_holdout(self) -> bool:

@@ -17,12 +17,16 @@ from upliftstudy.spec.where import conditions, describe
 from upliftstudy.tables import layouts
 from upliftstudy.tables.locating import locate, passed_over
 from upliftstudy.tables.published import file_named
-from upliftstudy.tables.reading import TableLike, open_table
+from upliftstudy.tables.reading import Choice, TableLike, open_table
 from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.stack import Stack
-from upliftstudy.tables.steps import Step, lengthened, with_file_column
+from upliftstudy.tables.steps import Step, with_file_column
 from upliftstudy.tables.steps.deriving import with_derived
+from upliftstudy.tables.steps.joining import joined
+from upliftstudy.tables.steps.lengthening import Layout, layout_of, lengthened
 from upliftstudy.tables.table import Table
+
+ROUNDED = "Printed figures are rounded, so a close call may differ from the authors' own"
 
 
 def open_results(
@@ -30,15 +34,21 @@ def open_results(
 ) -> ResultTable:
     """`data` replaces the section's `path`: frames, or paths from the working folder."""
     stack, notes = _read(section, folder, data)
-    steps = []
+    printed = [table for table in stack.tables if table.printed_as]
+    steps = [Step(f"read {table.printed_as}. {ROUNDED}", table.height, table.height) for table in printed]
+    lookups = []
     if section.file_column:
         stack = with_file_column(stack, section.file_column)
         steps.append(Step(f"file_column: {section.file_column} is each row's file", stack.height, stack.height))
     if wide := section.wide:
-        before, stack = stack.height, lengthened(stack, wide)
-        what = f"wide: a row for each {wide.role} of {', '.join(wide.listed)}, with its {wide.value}"
-        steps.append(Step(what, before, stack.height))
-        _refuse_copied_spreads(section, wide.role)
+        layout = layout_of(stack, wide, [name for names in section.columns.mapped.values() for name in names])
+        before, stack = stack.height, lengthened(stack, layout)
+        steps.append(Step(f"wide: {layout}", before, stack.height))
+        _refuse_copied_spreads(section, layout)
+    if join := section.join:
+        lookups.append(open_table(file_named(join.path, folder), join.path))
+        stack = joined(stack, lookups[0], join.on)
+        steps.append(Step(f"join: the columns of {join.path}, by {', '.join(join.on)}", stack.height, stack.height))
     if section.derive:
         stack, diagnostics = with_derived(Stack(layouts.with_our_names(stack.tables)), section.derive)
         notes += diagnostics
@@ -46,14 +56,15 @@ def open_results(
     table = ResultTable(
         stack.tables, section.columns.mapped, ok=section.ok, summaries=section.summaries, needs_instance=needs_instance
     )
-    table.steps, table.remarks = steps, notes
+    table.steps, table.remarks, table.lookups = steps, notes, lookups
     _record_roles_and_filters(table, section)
     return table
 
 
-def _refuse_copied_spreads(section: Data, role: str) -> None:
+def _refuse_copied_spreads(section: Data, layout: Layout) -> None:
+    role, own = layout.roles[0], set(map(folded, [*section.derive, *layout.metrics]))
     named = [name for names in section.summaries.columns.values() for name in names] if section.summaries else []
-    if copied := [name for name in named if folded(name) not in map(folded, section.derive)]:
+    if copied := [name for name in named if folded(name) not in own]:
         raise InputError(
             f'"wide" would give every {role} the same spread, that of {listing(copied)}. Under "derive", pick each '
             f"one's own, as in se: CASE {role} WHEN 'a' THEN a_se WHEN 'b' THEN b_se END."
@@ -65,10 +76,11 @@ def _read(section: Data, folder: Path, data: TableLike | Sequence[TableLike] | N
     patterns = [os.fspath(item) for item in items if isinstance(item, str | os.PathLike)]
     if not items:
         raise InputError("no table was given.")
+    choice = Choice(section.sheet, section.header, section.table)
     if len(patterns) < len(items):
-        return Stack([open_table(item, sheet=section.sheet) for item in items]), []
+        return Stack([open_table(item, sheet=choice) for item in items]), []
     folder = folder if data is None else Path()
-    tables = [open_table(file_named(name, folder), name, section.sheet) for name in locate(patterns, folder)]
+    tables = [open_table(file_named(name, folder), name, choice) for name in locate(patterns, folder)]
     left = [name for pattern in patterns for name in passed_over(pattern, folder)]
     notes = [f'Did not read {listing(left)}. List them under "path" if they are results.'] if left else []
     if changed := [table.name for table in tables if _differs_from_manifest(table)]:

@@ -35,6 +35,7 @@ TableLike: TypeAlias = str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame | Pa
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 RECORDS = (".json", ".jsonl", ".ndjson")
 ARROW = (".feather", ".arrow", ".arrows")
+DOCUMENTS = {".tex": ".tex", ".md": ".md", ".markdown": ".md", ".html": ".html", ".htm": ".html"}
 SUFFIXES = (*RECORDS, *ARROW, *PARQUET, *WORKBOOKS, ".csv", ".tsv")
 PACKINGS = (*COMPRESSED, ".zip", ".snappy", ".zst", ".zstd", ".lz4", ".br")
 _UNREAD = {
@@ -60,6 +61,7 @@ class Choice:
 
     sheet: str | None = None
     header: int | None = None
+    table: int | str | None = None
 
 
 def extension(path: Path) -> str:
@@ -98,6 +100,10 @@ def _open_file(path: Path, name: str, choice: Choice, verbatim: Collection[str])
         table = read_workbook(read_bytes(path, MAX_WORKBOOK_BYTES), name, choice.sheet, choice.header, verbatim)
     elif kind in PARQUET and (path.is_dir() or _opening(path) == b"PAR1"):
         table = read_parquet(path, name)
+    elif kind in DOCUMENTS:
+        from upliftstudy.tables.documents.reading import read_document
+
+        table = read_document(path, name, DOCUMENTS[kind], choice.table, choice.header)
     elif kind in RECORDS:
         table = read_records(read_text(path, MAX_JSON_BYTES), name, by_line=kind != ".json")
     elif kind in (*PARQUET, *ARROW):
@@ -106,6 +112,8 @@ def _open_file(path: Path, name: str, choice: Choice, verbatim: Collection[str])
         table = _open_delimited(path, name, choice.header, verbatim)
     if choice.sheet is not None and kind not in WORKBOOKS:
         table.notes.append(f'{name} is no workbook, so the sheet "{choice.sheet}" does not apply to it.')
+    if choice.table is not None and kind not in DOCUMENTS:
+        table.notes.append(f'{name} is no document, so the table "{choice.table}" does not apply to it.')
     return table
 
 

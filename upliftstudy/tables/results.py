@@ -53,6 +53,7 @@ class ResultTable(Stack):
         self._printed = Printed(self, named, summaries) if summaries else None
         self.steps: list[Step] = []
         self.remarks: list[str] = []
+        self.lookups: list[Table] = []
         self.directions: dict[str, Direction] = layouts.DIRECTIONS if any(map(layouts.is_upliftbench, tables)) else {}
         roles = {role: [found] for role in ROLES if role not in (mapped or {}) and (found := self.find(role))}
         roles |= {role: [self.column(name) for name in names] for role, names in (mapped or {}).items() if names}

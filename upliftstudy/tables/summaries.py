@@ -26,18 +26,30 @@ _FOOTNOTE = r"\^\{[^{}]*(?:[*†‡]|\\d?dagger)[^{}]*\}|[†‡]\d\d?(\s|$)"
 
 
 def undecorated(cells: pl.Series) -> pl.Series:
-    cells = cells.str.replace_all(_FOOTNOTE, "$1").str.replace_all(r"(\d)\\,(\d{3})\b", "$1$2")
+    cells = _without_unit(cells).str.replace_all(_FOOTNOTE, "$1").str.replace_all(r"(\d)\\,(\d{3})\b", "$1$2")
     # Digits that only decoration keeps apart are no one number, so the cell is left unread.
     cells = cells.str.replace_all(rf"(\d)(?:{_DECORATION})+(\.?\d)", "$1|$2")
     return cells.str.replace_all(_DECORATION, "").str.strip_chars()
 
 
+def _without_unit(cells: pl.Series) -> pl.Series:
+    """A unit goes only if every figure has the same, since 0.7 s and 30 ms cannot be set side by side. Zero needs none."""
+    figures = cells.filter(cells.str.contains(r"[1-9]"))
+    for pattern, kept in (
+        (r"\d\s?(%|×|[\p{L}]{1,3})(?:[\s±*)(]|$)", r"(\d)\s?{}(\W|$)"),
+        ("^-?([$€£¥])", r"(){}\s?()"),
+    ):
+        if len(units := figures.str.extract(pattern).unique()) == 1 and units[0] and units[0] != "to":
+            return cells.str.replace_all(kept.format(pl.escape_regex(units[0])), "$1$2")
+    return cells
+
+
 def with_part(tables: Sequence[Table], part: str) -> list[Table]:
     """The tables, with one part of each printed cell as its number: the estimate, spread, low or high."""
-    return [replace(table, respell=partial(_part, table, part)) for table in tables]
+    return [replace(table, respell=partial(printed_part, table, part)) for table in tables]
 
 
-def _part(table: Table, part: str, cells: pl.Series) -> pl.Series:
+def printed_part(table: Table, part: str, cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return cells if part == "estimate" else cells.clear(len(cells))
     plain = undecorated(cells)

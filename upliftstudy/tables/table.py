@@ -61,6 +61,8 @@ class Table:
     """Each column's heading in each row of the header, where the file has rows of text."""
     added: frozenset[str] = frozenset()
     """The columns that tell where a row came from, and are not among the file's own."""
+    printed_as: str = ""
+    """Which table of a document it is, with its caption."""
 
     @property
     def file_rows(self) -> int:

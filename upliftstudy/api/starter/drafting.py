@@ -8,6 +8,7 @@ import polars as pl
 
 from upliftstudy.api.starter import SCHEMA_POINTER, hints
 from upliftstudy.api.starter.asking import Interview, Noted, values_of, yaml_lines, yaml_value
+from upliftstudy.api.starter.previewing import first_rows
 from upliftstudy.api.starter.shaping import Shape
 from upliftstudy.errors import InputError, listing
 from upliftstudy.files import relative_path
@@ -15,9 +16,11 @@ from upliftstudy.report.common.escaping import one_line
 from upliftstudy.spec.claim import refuse_partition
 from upliftstudy.spec.metrics import direction_of
 from upliftstudy.tables import layouts
+from upliftstudy.tables.results import KEY
 
 
-def draft(pattern: str, output: Path, interview: Interview) -> str:
+def draft(pattern: str, output: Path, interview: Interview) -> tuple[str, str]:
+    """The spec, and the table's first rows as it reads them."""
     shape = Shape(pattern, interview)
     stack = shape.stack
     metrics = stack.distinct("metric") if "metric" in shape.roles else shape.measured
@@ -29,8 +32,12 @@ def draft(pattern: str, output: Path, interview: Interview) -> str:
     directions = {}
     if metric in undirected:
         question = f'Is a higher or a lower "{metric}" better?'
-        directions[metric] = interview.ask("direction", question, choices=("higher", "lower"))
-    return SCHEMA_POINTER + render(
+        arrow = "higher" if "↑" in metric else "lower" if "↓" in metric else ""
+        directions[metric] = interview.ask("direction", question, arrow, ("higher", "lower"))
+    better = directions[metric].value if directions else direction_of(metric, known)
+    design, models = _design(shape), _models(shape, metric)
+    roles = {role: shape.columns_of(role) for role in (*KEY, "metric", "value")}
+    text = SCHEMA_POINTER + render(
         "spec.yaml.jinja",
         title=f"Claims about {Path(pattern).name}",
         path=relative_path(pattern, output.parent),
@@ -39,9 +46,32 @@ def draft(pattern: str, output: Path, interview: Interview) -> str:
         metrics=metrics,
         directions=directions,
         undirected=[name for name in undirected if name != metric],
-        models=_models(shape, metric),
-        design=_design(shape),
+        models=models,
+        design=design,
+        must_vouch=_must_vouch(shape),
+        assume=shape.assume,
+        by_factors=better == "lower" and shape.design == "instance" and len(models) > 1 and _is_positive(shape, metric),
     )
+    return text, first_rows(stack, roles, [] if "metric" in shape.roles else metrics)
+
+
+def _is_positive(shape: Shape, metric: str) -> bool:
+    """Errors differ by factors between data sets, so that one hard data set would decide a mean of differences."""
+    with suppress(InputError):
+        stack, long = shape.stack, "metric" in shape.roles
+        values = stack.numbers("value").filter(stack.labels("metric") == metric) if long else stack.numbers(metric)
+        return bool((values > 0).all())
+    return False
+
+
+def _must_vouch(shape: Shape) -> str:
+    """Printed spreads are most often over splits or seeds of one sample, and then they say nothing of other data."""
+    if shape.design != "published" or "independent_units" in shape.assume:
+        return ""
+    question = "Did each run behind a printed figure draw new data (yes or no)? Without that, a claim gets no verdict."
+    answer = shape.interview.ask("independent", question, "no", ("yes", "no"))
+    shape.assume += ["independent_units"] * (answer.value == "yes")
+    return answer.comment
 
 
 def _models(shape: Shape, metric: str) -> list[str]:

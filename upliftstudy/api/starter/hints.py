@@ -9,6 +9,7 @@ from upliftstudy.spec.metrics import direction_of
 from upliftstudy.tables.results import ROLES
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.summaries import WITH_INTERVAL, WITH_SPREAD, undecorated
+from upliftstudy.tables.totals.by_name import named_as_totals
 
 _ROLES = {
     "instance": "data_?set|data|task|benchmark|problem|corpus|reali[sz]ation|scenario|dgp",
@@ -39,11 +40,12 @@ def named_like(role: str, columns: Iterable[str]) -> list[str]:
 
 
 def like_a_metric(column: str) -> bool:
-    return bool(_METRIC.search(plain_words(column))) or direction_of(column, {}) is not None
+    marked = _METRIC.search(plain_words(column)) or re.search("[↑↓]|(?<![a-z])(ATE|ATT)(?![a-z])", column)
+    return bool(marked) or direction_of(column, {}) is not None
 
 
 def like_a_total(column: str) -> bool:
-    return plain_words(column) in ("mean", "avg", "average", "median", "total", "overall", "rank")
+    return bool(named_as_totals(["", column]))
 
 
 def measured(table: Stack) -> list[str]:

@@ -18,7 +18,7 @@ from upliftstudy.predictions.patterns import expanded
 from upliftstudy.predictions.reading import read_predictions
 from upliftstudy.spec.roles import Roles, is_pattern
 from upliftstudy.tables.locating import locate
-from upliftstudy.tables.reading import open_table
+from upliftstudy.tables.reading import DOCUMENTS, open_table
 from upliftstudy.tables.table import Table, as_labels, parse_numbers
 
 TOPICS = ("treatment", "outcome", "scores", "control")
@@ -46,9 +46,12 @@ def holdout_at(pattern: str, interview: Interview) -> Table | None:
         if said:
             raise InputError(f'a holdout is one table, but "{pattern}" matches {len(names):,}.')
         return None
-    if not said and any(interview.given.get(topic) for topic in ("instance", "seeds", "spread", "runs", "wide")):
+    if not said and any(
+        interview.given.get(topic)
+        for topic in ("instance", "seeds", "spread", "runs", "wide", "header", "columns", "levels")
+    ):
         return None
-    if Path(names[0]).suffix.lower() in (".tex", ".md", ".html", ".htm") and not said:
+    if Path(names[0]).suffix.lower() in DOCUMENTS and not said:
         return None
     table = open_table(names[0], sheet=interview.given.get("sheet"))
     if said or stored.is_stored(table):

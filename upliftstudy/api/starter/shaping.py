@@ -1,27 +1,31 @@
 """The `data` section that a table needs, and whether it holds runs, splits of one sample or printed summaries."""
 
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, Literal
 
 import polars as pl
 
 from upliftstudy.api.starter import hints
 from upliftstudy.api.starter.asking import Interview, Noted, values_of
+from upliftstudy.api.starter.previewing import opened
+from upliftstudy.api.starter.widening import levels_of, listed, role_of_columns, settings_columns
+from upliftstudy.assumptions import vouchable
 from upliftstudy.errors import InputError, listing
 from upliftstudy.spec.base import as_list
 from upliftstudy.spec.data import Wide
+from upliftstudy.spec.source import Source
+from upliftstudy.spec.validation import validated
 from upliftstudy.tables import layouts
-from upliftstudy.tables.locating import locate
-from upliftstudy.tables.reading import open_table
-from upliftstudy.tables.results import KEY, OK, ROLES, STAGES
+from upliftstudy.tables.results import KEY, OK, ROLES, STAGES, ResultTable
 from upliftstudy.tables.stack import Stack
-from upliftstudy.tables.steps import lengthened, with_file_column
+from upliftstudy.tables.steps import with_file_column
 from upliftstudy.tables.steps.deriving import with_derived
+from upliftstudy.tables.steps.lengthening import layout_of, lengthened
 from upliftstudy.tables.totals.by_name import named_as_totals
 
 FEWEST_INSTANCES = 3
-_ORDER = ("sheet", "file_column", "wide", "derive", "columns", "ok", "summaries", "where")
+_ORDER = ("sheet", "table", "header", "file_column", "wide", "derive", "columns", "ok", "summaries", "where")
 
 
 class Shape:
@@ -29,14 +33,17 @@ class Shape:
 
     def __init__(self, pattern: str, interview: Interview) -> None:
         self.interview, self.given = interview, interview.given
-        sheet = self.given.get("sheet")
-        tables = [open_table(name, sheet=sheet) for name in locate([pattern], Path())]
+        tables, opening = opened(pattern, interview)
         self.stack = Stack(layouts.with_our_names(tables))
         self.design: Literal["instance", "split", "published"] = "instance"
         self.roles: dict[str, Any] = {}
         self.where: dict[str, Noted] = {}
-        self._data: dict[str, Any] = {"columns": self.roles, "where": self.where} | ({"sheet": sheet} if sheet else {})
-        self.measured = hints.measured(self.stack)
+        self._data: dict[str, Any] = {"columns": self.roles, "where": self.where} | opening
+        self.assume: list[str] = vouchable(list(filter(None, (self.given.get("assume") or "").split("\n"))))
+        self._settings = [] if self.given.get("instance") or self._has_models() else settings_columns(self.stack)
+        named = ",".join(self.given.get(role) or "" for role in ("instance", "model")).split(",")
+        in_roles = {*self._settings, *(self.stack.find(name) for name in named if name.strip())}
+        self.measured = [column for column in hints.measured(self.stack) if column not in in_roles]
         if self.stack.find("metric") and self.stack.find("value"):
             self.roles |= {role: self.stack.column(role) for role in ("metric", "value")}
         self._spreads = hints.spreads(self.stack, self.measured)
@@ -76,22 +83,38 @@ class Shape:
         return self.count([*self._keys(), column]) > self.count(self._keys())
 
     def _lengthen(self) -> None:
-        labels, metric = self._free_labels(), self.given.get("wide")
-        has_models = self._has_models()
-        usual = {one for role in ("instance", "fold", "seed") for one in hints.named_like(role, labels)}
-        evident = not has_models and len(self.measured) > 1 and len(set(labels) - usual) <= 1
-        if not metric and (not evident or "metric" in self.roles or any(map(hints.like_a_metric, self.measured))):
+        labels, stack, interview = self._free_labels(), self.stack, self.interview
+        forced = any(map(self.given.get, ("wide", "columns", "levels")))
+        if "metric" in self.roles and not forced:
             return
-        self.measured = [column for column in self.measured if not hints.like_a_total(column)]
-        if len(self.measured) < 2:
-            raise InputError(f"a wide table has several columns of numbers, but this has {listing(self.measured)}.")
-        question = f"Each of {listing(self.measured, 4)} looks like one model's results. Which metric do they hold?"
-        value = self.interview.ask("wide", question, "score")
-        listed = {"instances" if has_models else "models": self.measured}
-        self._data["wide"] = listed | {"value": value}
-        wide = Wide.model_construct(None, **listed, value=value.value)
-        self.stack, self.measured = lengthened(self.stack, wide), [wide.value]
+        if levels := levels_of(stack, self.measured, labels, interview):
+            wide: dict[str, Any] = {"levels": levels}
+        elif forced or self._looks_wide(labels):
+            names = [column for column in self.measured if not hints.like_a_total(column)]
+            if len(names) < 2:
+                raise InputError(f"a wide table has several columns of numbers, but this has {listing(names)}.")
+            role = role_of_columns(stack, names, labels, interview)
+            if role.value == "repeats" and not self._has_models():
+                self._files_as("model")
+            wide = {role.value: Noted(listed(stack, names), role.comment)}
+        else:
+            return
+        if not levels or "metric" not in levels.value:
+            question = f"Which metric do the columns {listing(self.measured, 4)} hold?"
+            wide["value"] = interview.ask("wide", question, "score")
+        self._data["wide"] = wide
+        layout = layout_of(self.stack, validated(Wide, Source("wide", values_of(wide))))
+        self.stack, self.measured = lengthened(self.stack, layout), layout.metrics
         self._spreads = hints.spreads(self.stack, self.measured)
+
+    def _looks_wide(self, labels: list[str]) -> bool:
+        if len(self.measured) < 2 or any(map(hints.like_a_metric, self.measured)):
+            return False
+        if self._has_models():  # Beside a column of models, other names are as likely to be metrics as data sets.
+            return bool(self.stack.tables[0].printed_as) and not hints.named_like("instance", labels)
+        usual = {column for role in ("instance", "fold", "seed") for column in hints.named_like(role, labels)}
+        varied = [column for column in labels if len(self.stack.distinct(column)) > 1]
+        return bool(self.given.get("instance")) or len(set(varied) - usual - set(self._settings)) <= 1
 
     def _ask_columns(self, role: str, meaning: str, default: str) -> None:
         question = f"Which columns, joined by commas, name {meaning}?"
@@ -117,6 +140,7 @@ class Shape:
         others = [one for one in labels if one not in spoken_for and len(self.stack.distinct(one)) > 1]
         keys = [*self._keys(), *(one for one in labels if one in spoken_for)]
         likely = hints.named_like("instance", labels) or others[: "wide" in self._data]
+        likely = [",".join(self._settings)] if self._settings and "wide" in self._data else likely
         if self.given.get("instance") or likely:
             self._ask_instance(likely[0] if likely else "")
         elif not self._has_models():
@@ -138,6 +162,7 @@ class Shape:
         labels = self._free_labels()
         likely = hints.named_like("model", labels)
         if self.given.get("model") or likely or not self._files_as("model"):
+            labels = [one for one in labels if self._tells_apart(one)] if len(labels) > 1 else labels
             only = [one for one in labels if not hints.named_like("seed", [one]) + hints.named_like("fold", [one])]
             self._ask_columns("model", "the model", (likely or only * (len(only) == 1) or [""])[0])
 
@@ -197,15 +222,28 @@ class Shape:
             answer = self.interview.ask("seeds", question, "splits", ("data", "splits"))
         if answer.value == "data":
             self.roles["instance"] = [*instance, seed] if instance else seed
+            self.assume = sorted({*self.assume, "independent_units"})
         elif not self.columns_of("repeat"):
             self.roles["repeat"] = replace(answer, value=seed)
 
     def _leave_out_totals(self) -> None:
+        by_value = self._totals_by_value()
         for column in (column for role in KEY for column in self.columns_of(role)):
             held = self.stack.labels(column).drop_nulls().unique(maintain_order=True).to_list()
-            if totals := named_as_totals(held, of_models=column in self.columns_of("model")):
+            totals = named_as_totals(held, of_models=column in self.columns_of("model"))
+            if totals := list(dict.fromkeys([*totals, *by_value.get(column, ())])):
                 why = f"{listing(totals)} is taken to sum up other rows."
                 self.where[column] = self.interview.assume("where", {"not": totals}, why)
+
+    def _totals_by_value(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        with suppress(InputError):  # While a role is still open, there is no result table to search.
+            roles = {role: self.columns_of(role) for role in (*KEY, "metric", "value") if self.columns_of(role)}
+            table = ResultTable(self.stack.tables, roles | {"stage": [], "status": []}, needs_instance=False)
+            for total in table.totals:
+                if len(columns := table.columns_of(total.column)) == 1:
+                    found.setdefault(columns[0], []).append(total.label)
+        return found
 
     def _read_statuses(self) -> None:
         def held(role: str) -> set[str]:
@@ -225,7 +263,9 @@ class Shape:
         few = self.count(instance) < FEWEST_INSTANCES and not unit
         divided = any(self.count(self.columns_of(role)) > 1 for role in ("repeat", "fold"))
         in_cells = any(not spread.columns and spread.metric == self.measured[0] for spread in self._spreads)
-        if unit == "published" or self.given.get("spread") or in_cells or (self._spreads and few and not divided):
+        if in_cells and unit not in (None, "published", "split"):
+            self._describe_spreads()
+        elif unit == "published" or self.given.get("spread") or in_cells or (self._spreads and few and not divided):
             self.design = "published"
             self._describe_spreads()
         elif unit == "split" or (few and divided):

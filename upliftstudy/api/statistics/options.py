@@ -49,6 +49,9 @@ class Options(TypedDict, total=False):
     reported: Annotated[Reported | Fields | None, Option("is someone else's figure for the same quantity")]
     planned: Annotated[Planned | Fields | None, Option("is the size that the study should have")]
     each: Annotated[Fields | None, Option('asks it of every combination of choices, as in `{"by": "family"}`')]
+    table: Annotated[int | str | None, Option("chooses one of a document's tables", section="data")]
+    header: Annotated[int | None, Option("is the number of rows in a file's header", section="data")]
+    wide: Annotated[Fields | None, Option("makes rows of a table's columns", section="data")]
     columns: Annotated[Fields | None, Option("gives columns their roles", section="data")]
     metrics: Annotated[
         Mapping[str, Direction | Fields] | None,

@@ -52,7 +52,8 @@ class OnTables(UnitSource):
         units = {plain.claim.unit for row in document.rows for plain in row.plain_rows}
         units -= {None, SPLITS.usual_unit, PUBLISHED.usual_unit}
         table = open_results(document.spec.data, document.folder, data, needs_instance=bool(units))
-        self.document, self.table, self.tables, self.reader = document, table, table.tables, Reader(table)
+        self.document, self.table, self.reader = document, table, Reader(table)
+        self.tables = [*table.tables, *table.lookups]
         self.evaluators = {design: evaluator(document, self.reader) for design, evaluator in EVALUATORS.items()}
         self.prepared: dict[str, PendingFinding] = {}
 

@@ -15,8 +15,6 @@ from upliftstudy.tables.reading import without_extension
 from upliftstudy.tables.stack import Stack
 from upliftstudy.tables.table import Table, as_labels, widened
 
-MAX_LENGTHENED_ROWS = 50_000_000
-
 
 @dataclass(frozen=True)
 class Step:
@@ -48,44 +46,11 @@ def with_file_column(stack: Stack, column: str) -> Stack:
         ]
     return Stack(
         [
-            with_columns(table, {column: partial(_constant, name, table.height)})
+            replace(with_columns(table, {column: partial(constant, name, table.height)}), added=table.added | {column})
             for table, name in zip(stack.tables, names, strict=True)
         ]
     )
 
 
-def _constant(value: str | None, height: int) -> pl.Series:
+def constant(value: str | None, height: int) -> pl.Series:
     return pl.repeat(value, height, dtype=pl.String, eager=True)
-
-
-def lengthened(stack: Stack, wide: Wide) -> Stack:
-    """A row for each of the listed columns."""
-    names = [stack.column(name) for name in wide.listed]
-    if len(set(names)) < len(names):
-        raise InputError(f'"wide" lists a column twice, in {listing(names)}.')
-    if (rows := stack.height * len(names)) > MAX_LENGTHENED_ROWS:
-        raise InputError(f'"wide" would make {rows:,} rows; the limit is {MAX_LENGTHENED_ROWS:,}. List fewer columns.')
-    for made in (wide.role, wide.value):
-        if (found := stack.find(made)) and found not in names:
-            raise InputError(f'"wide" makes a column "{made}", but {stack.name} already has one. Rename one of them.')
-    return Stack([_lengthened(table, names, wide) for table in stack.tables])
-
-
-def _lengthened(table: Table, names: Sequence[str], wide: Wide) -> Table:
-    found = [table.find(name) for name in names]
-    rows, places = np.divmod(np.arange(table.height * len(names), dtype=np.uint32), len(names))
-
-    def values() -> pl.Series:
-        parts = [table.series(column) if column else _constant(None, table.height) for column in found]
-        numeric = all(part.dtype.is_numeric() for part in parts)
-        joined = pl.concat([widened(part) if numeric else as_labels(part) for part in parts])
-        return joined.gather(places * table.height + rows)
-
-    repeated = replace(
-        table,
-        columns=[column for column in table.columns if column not in found],
-        height=len(rows),
-        fetch=lambda column: table.fetch(column).gather(rows),
-        copies=len(names),
-    )
-    return with_columns(repeated, {wide.role: lambda: pl.Series(wide.listed).gather(places), wide.value: values})
