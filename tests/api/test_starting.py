@@ -103,7 +103,8 @@ def test_a_papers_table_is_chosen_shown_and_read(cli):
     groups = " & ".join(rf"\multicolumn{{2}}{{c}}{{set {number}}}" for number in range(6))
     body = r" \\ ".join([f"& {groups}", "Method" + " & qini & time" * 6, r"\midrule " + rows[0], *rows[1:]])
     first = r"\begin{tabular}{ll} a & b \\ c & 1 \end{tabular}"
-    main = rf"\begin{{table}}\caption{{Main}}\label{{tab:main}}\begin{{tabular}}{{l*{{12}}c}}{body}\end{{tabular}}\end{{table}}"
+    tabular = rf"\begin{{tabular}}{{l*{{12}}c}}{body}\end{{tabular}}"
+    main = rf"\begin{{table}}\caption{{Main}}\label{{tab:main}}{tabular}\end{{table}}"
     Path("paper.tex").write_text(first + main)
     cli("init", "paper.tex").refuses("--table", '2  (tab:main) "Main"')
     done = cli("init", "paper.tex", "--table", 2, "--unit", "instance")

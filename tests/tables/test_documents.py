@@ -40,7 +40,8 @@ def rows_of(table):
     return pl.DataFrame([table.labels(column) for column in table.columns]).rows()
 
 
-MATH = '<math alttext="{0}"><semantics><mn>9</mn><annotation encoding="application/x-tex">{0}</annotation></semantics></math>'
+MATH = '<math alttext="{0}"><semantics><mn>9</mn>'
+MATH += '<annotation encoding="application/x-tex">{0}</annotation></semantics></math>'
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,8 @@ def test_columns_that_print_as_one_are_one():
 
 def test_a_longtable_has_one_header():
     text = r"""\begin{longtable}{lr}\caption{Long}\label{tab:long}\\ name & value \\ \hline \endfirsthead
-        name & again \\ \endhead \multicolumn{2}{r}{continued} \\ \endfoot a & 1.5 \\[2pt] [3] b & 2.5 \end{longtable}"""
+        name & again \\ \endhead \multicolumn{2}{r}{continued} \\ \endfoot
+        a & 1.5 \\[2pt] [3] b & 2.5 \end{longtable}"""
     assert rows_of(read("t.tex", text, table="tab:long")) == [("a", "1.5"), ("[3] b", "2.5")]
 
 
@@ -244,9 +246,11 @@ def test_what_is_past_a_limit_is_refused(name, text):
 
 
 PIECES = {
-    "tex": r"& & & \\ \\ { } $ ^ _ % \ 0.5 1 a - \multicolumn{2}{c} \multirow{-2}{*} \multirow \midrule \best \res [ ] \hat "
+    "tex": r"& & & \\ \\ { } $ ^ _ % \ 0.5 1 a - \multicolumn{2}{c} \multirow{-2}{*} "
+    r"\multirow \midrule \best \res [ ] \hat "
     r"\begin{tabular}{ll} \end{tabular} \caption{ \endhead \else \begin \cite (0.1) #1 \def\x#1{#2} \x \sqrt @ *",
-    "html": "<tr> <td> <td> <th> </table> <table> <td\tcolspan=2> <td\trowspan=0> <sup> </sup> <math> <msup> 0.5 a $ \\pm { <thead> ±",
+    "html": "<tr> <td> <td> <th> </table> <table> <td\tcolspan=2> <td\trowspan=0> "
+    "<sup> </sup> <math> <msup> 0.5 a $ \\pm { <thead> ±",
     "md": "| | | \n \n |-|-| 0.5 a $ \\( ** <sup> ` # [^1] ~~ ⁻¹ ^ {",
 }
 OPENINGS = {"tex": PREAMBLE + r"\begin{tabular}{lr} a & b \\", "html": "<table><tr><td>a<td>b<tr>", "md": "a|b\n-|-\n"}

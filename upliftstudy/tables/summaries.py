@@ -33,7 +33,7 @@ def undecorated(cells: pl.Series) -> pl.Series:
 
 
 def _without_unit(cells: pl.Series) -> pl.Series:
-    """A unit goes only if every figure has the same, since 0.7 s and 30 ms cannot be set side by side. Zero needs none."""
+    """A unit goes only if every figure but zero has the same, since 0.7 s and 30 ms cannot be set side by side."""
     figures = cells.filter(cells.str.contains(r"[1-9]"))
     for pattern, kept in (
         (r"\d\s?(%|×|[\p{L}]{1,3})(?:[\s±*)(]|$)", r"(\d)\s?{}(\W|$)"),

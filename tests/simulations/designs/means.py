@@ -42,7 +42,7 @@ def one_models_error(random, units):
 
 
 def normal_differences(random, units):
-    """At an effect that t finds about 3 times in 4. The level is constant, or spread over a factor of 4 in three ways."""
+    """At an effect that t finds about 3 times in 4. The level is constant, or varies fourfold in three ways."""
     differences, places = 0.05 * (random.standard_normal(units) + 2.8 / np.sqrt(units)), random.random(units)
     levels = [np.ones(units), 1 + 3 * places, 4**places, 1 + 3.0 * (places < 0.3)]
     sides = [lead(level, level + differences * scale) for level in levels for scale in (1, level)]

@@ -44,7 +44,7 @@ def refitted_scores(x, t, y, judged):
 
 
 def leads(random, design, effects):
-    """The first model's lead in Qini and in root PEHE on each split. With equal `effects` they are alike by symmetry."""
+    """The first model's lead in Qini and root PEHE on each split. With equal `effects` they are alike by symmetry."""
     x, t = random.standard_normal((2, PEOPLE, FEATURES)), 1.0 * (random.random(PEOPLE) < 0.5)
     effect = np.array(effects) @ np.tanh(x[:, :, 0])
     y, judged = 1.0 * (random.random(PEOPLE) < 0.35 + t * effect), design(random)

@@ -39,7 +39,7 @@ class Shape:
         self.roles: dict[str, Any] = {}
         self.where: dict[str, Noted] = {}
         self._data: dict[str, Any] = {"columns": self.roles, "where": self.where} | opening
-        self.assume: list[str] = vouchable(list(filter(None, (self.given.get("assume") or "").split("\n"))))
+        self.assume: list[str] = [*vouchable((self.given.get("assume") or "").split())]
         self._settings = [] if self.given.get("instance") or self._has_models() else settings_columns(self.stack)
         named = ",".join(self.given.get(role) or "" for role in ("instance", "model")).split(",")
         in_roles = {*self._settings, *(self.stack.find(name) for name in named if name.strip())}

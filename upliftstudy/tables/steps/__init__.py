@@ -1,19 +1,17 @@
 """What a spec does to its tables before their columns take roles."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
-from upliftstudy.errors import InputError, listing
-from upliftstudy.spec.data import Wide
+from upliftstudy.errors import InputError
 from upliftstudy.tables.reading import without_extension
 from upliftstudy.tables.stack import Stack
-from upliftstudy.tables.table import Table, as_labels, widened
+from upliftstudy.tables.table import Table
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ MAX_LENGTHENED_ROWS = 50_000_000
 class Layout:
     """Which column holds each metric of each model, instance or repeat."""
 
-    roles: list[str]
+    roles: Sequence[str]
     columns: dict[tuple[str, ...], dict[str, str]]
     """By the labels of those roles, and then by metric."""
 
