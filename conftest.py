@@ -14,6 +14,16 @@ settings.load_profile("seeded")
 # Tests run side by side, so the processes that they start need no threads, and one worker unless they ask for more.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
 
+PLAN = """version: 2
+data: {path: results.parquet}
+claims:
+  - id: gain
+    statement: The T-learner has a positive Qini.
+    statistic: {kind: mean, metric: qini, model: t_learner}
+    unit: instance
+    expect: {above: 0}
+"""
+
 
 @pytest.fixture(scope="session")
 def ihdp():
@@ -26,8 +36,11 @@ def jobs():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _example_names(doctest_namespace, ihdp, jobs):
-    doctest_namespace.update(upliftstudy=upliftstudy, np=np, pl=pl, ihdp=ihdp, jobs=jobs)
+def _example_names(doctest_namespace, ihdp, jobs, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    ihdp.select("instance", "model", "repeat", "fold", "qini").write_parquet(folder / "results.parquet")
+    (plan := folder / "plan.yaml").write_text(PLAN)
+    doctest_namespace.update(upliftstudy=upliftstudy, np=np, pl=pl, ihdp=ihdp, jobs=jobs, folder=folder, plan=plan)
 
 
 def pytest_addoption(parser):

@@ -51,7 +51,8 @@ def python_names():
             if inspect.isfunction(value):
                 yield from arguments(path, value)
             elif inspect.isclass(value) and not issubclass(value, BaseModel):
-                for member in (member for member in vars(value) if not member.startswith("_")):
+                ours = [base for base in value.__mro__ if base.__module__.startswith("upliftstudy")]
+                for member in (member for base in ours for member in vars(base) if not member.startswith("_")):
                     yield f"{path}.{member}"
                     yield from (
                         arguments(f"{path}.{member}", method) if callable(method := getattr(value, member)) else ()
@@ -139,6 +140,12 @@ def test_the_snapshot_lists_the_options_that_statistics_share():
     assert {"mean(*, where=None)", "mean(*, assume=None)", "mean(*, version=2)", "mean(*, summaries=None)"} <= listed
 
 
+def lead_of_the_top(path, score, share):
+    people = pl.read_csv(path).sort(score, descending=True)
+    effect = pl.col("y").filter(t=1).mean() - pl.col("y").filter(t=0).mean()
+    return share * (people.head(round(share * people.height)).select(effect) - people.select(effect)).item()
+
+
 def assert_gives_stored_claims(found):
     expected = json.loads(Path("result.json").read_text())
     assert found["specs"][0]["withdrawn"] == expected["specs"][0]["withdrawn"]
@@ -146,6 +153,11 @@ def assert_gives_stored_claims(found):
         promised = {key: value for key, value in theirs.items() if key not in ("notes", "facts", "details")}
         if ours["id"] == "printed":  # A correction: a printed spread now gives no verdict until it is vouched for.
             promised |= {"conf_low": None, "conf_high": None, "verdict": "fail", "evidence": "not_evaluable"}
+        if ours["id"] == "gate":  # A correction: on a skewed outcome, one bound reaches further out.
+            assert 0 < ours["conf_high"] - promised.pop("conf_high") < 0.02
+        if ours["id"] == "gain":  # A correction: with one arm, the gain is a difference of means, as in compare.
+            promised = {key: value for key, value in promised.items() if not key.startswith("conf_")}
+            promised["estimate"] = lead_of_the_top("trial.csv", "good", 0.3)
         assert {key: ours[key] for key in promised} == pytest.approx(promised, abs=1e-9)
 
 

@@ -8,7 +8,7 @@ from operator import itemgetter
 import polars as pl
 import pytest
 
-import upliftstudy
+import upliftstudy.kinds
 from scripts import refresh
 from scripts.evidence import claims_of, lacks_tables
 from tests.helpers import ROOT, needs_data

@@ -176,8 +176,7 @@ def test_the_identities_hold(seed):
 
 def test_a_broken_qini_curve_fails_its_identity(monkeypatch):
     monkeypatch.setattr(Curve, "qini", property(lambda curve: curve.treated_sum - curve.control_sum))
-    verdicts = identities()
-    assert verdicts["qini_is_weighted_auuc"] == verdicts["affine_invariance"] == "fail"
+    assert identities()["qini_is_weighted_auuc"] == "fail"
 
 
 @pytest.mark.parametrize(
@@ -185,6 +184,7 @@ def test_a_broken_qini_curve_fails_its_identity(monkeypatch):
     [
         ("qini", lambda curve, _: curve.area(curve.qini), "qini_is_weighted_auuc"),
         ("qini", lambda curve, _: curve.area(curve.qini), "score_decomposition"),
+        ("qini", lambda curve, _: curve.area(curve.treated_sum - curve.control_sum), "affine_invariance"),
         ("policy_risk", lambda model: 0.5, "rank_invariance"),
     ],
 )

@@ -88,7 +88,9 @@ def test_a_report_of_an_earlier_release_is_compared_by_what_it_holds(cli):
     assert not upliftstudy.diff("result.json", "result.json")
     ids = [one["id"] for one in json.loads(Path("result.json").read_text())["claims"]]
     done = cli("diff", "result.json", stored("new.json", "spec.yaml", "holdout.yaml"), "--format", "json")
-    assert not done.json["claims"] and done.json["unchanged"] == len(ids) and "1.0.0" in done.json["notes"][0]
+    # The interval of a claim on a holdout now allows for a skewed outcome.
+    assert [(claim["id"], claim["change"]) for claim in done.json["claims"]] == [("gate", "result")]
+    assert done.json["unchanged"] == len(ids) - 1 and "1.0.0" in done.json["notes"][0]
 
 
 def test_what_is_no_report_is_refused(cli):

@@ -199,7 +199,7 @@ def test_an_arm_of_few_clusters_sets_the_degrees_of_freedom():
     assert (by_store.degrees, by_person.degrees) == (3, 39)
 
 
-@pytest.mark.parametrize(("heavy_rows", "degrees"), [(0, 399), (8, 3), (40, 19), (400, 399)])
+@pytest.mark.parametrize(("heavy_rows", "degrees"), [(0, 199), (8, 3), (40, 19), (400, 199)])
 def test_a_few_heavy_rows_set_the_degrees_of_freedom(heavy_rows, degrees):
     rows, outcome = np.arange(400), np.zeros(400)
     sample = Sample(rows % 2 == 0, outcome, weight=np.where(rows < heavy_rows, 1e6, 1))

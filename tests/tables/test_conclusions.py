@@ -21,10 +21,12 @@ def found():
     return {row["id"]: row for spec in specs for row in upliftstudy.check(spec).tidy().iter_rows(named=True)}
 
 
-def test_each_has_an_estimate_and_only_a_lone_printed_number_lacks_an_interval(found):
+def test_each_has_an_estimate_and_only_printed_figures_of_one_sample_lack_an_interval(found):
     assert len(found) == 24
     assert all(row["estimate"] is not None for row in found.values())
-    assert {row["n_units"] for row in found.values() if row["conf_low"] is None} == {1}
+    lacking = [row for row in found.values() if row["conf_low"] is None]
+    assert len(lacking) == 6
+    assert all(row["n_units"] == 1 or "printed spread" in row["notes"][0] for row in lacking)
 
 
 def test_a_window_gives_what_a_script_would(found):

@@ -144,7 +144,7 @@ def test_long_tables_and_mapped_or_composite_columns():
     )
     columns = {"instance": ["corpus", "part"], "model": "method", "repeat": "run", "metric": "what", "value": "value"}
     assert figures(long, columns=columns) == approx(figures(TABLE))
-    assert "count as independent" in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
+    assert "taken for an independent instance" in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
 
 
 def test_upliftbenchs_own_layout_needs_no_mapping(tmp_path):
@@ -159,7 +159,7 @@ def test_upliftbenchs_own_layout_needs_no_mapping(tmp_path):
     assert figures(tmp_path) == approx(figures(TABLE))
     own_name = upliftstudy.check(spec(claim(GAP | {"reference": "pehe"})), tmp_path).tidy()
     assert own_name["estimate"].item() == approx(figures(TABLE)[0, 0])
-    assert "1 skipped_binary" in own_name["notes"][0][0]
+    assert 'Of 24 runs, "auuc" is lacking for "two_model" in 18.' in own_name["notes"][0][0]
 
 
 @pytest.mark.parametrize(

@@ -288,7 +288,7 @@ def test_each_spread_becomes_a_standard_error():
         ([r"5.3 \pm 0.2 \times 10^{-3}"], {}, "must hold numbers"),
         (["0.53*1 ± 0.02"], {}, "must hold numbers"),
         (["0.53 ± 0.02{1}"], {}, "must hold numbers"),
-        (["53% ± 2%"], {}, "must hold numbers"),
+        (["53% ± 2%", "0.5 ± 0.02"], {}, "must hold numbers"),
         (["0.812(4)", "0.65 ± 0.01"], {}, "rank, a count or last digits"),
         (["15 (12,18)"], {}, "spread: interval"),
         (["1.2±0.1e-3"], {}, "power of ten"),

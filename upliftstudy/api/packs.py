@@ -104,16 +104,28 @@ def pack(
     """Write a zip with the report on one or more spec files, and all that a reviewer needs to verify it.
 
     A holdout's rows are people, so they go in only `with_people`. `stress` adds the stress tests to the report.
+
+    >>> upliftstudy.pack(plan, folder / "pack.zip").path.name
+    'pack.zip'
     """
     specs = [_path(one, "a spec") for one in (spec if isinstance(spec, list | tuple) else [spec])]
     return Pack(make_pack(specs, path := _path(output, "the zip to write"), with_people, stress), path)
 
 
 def verify(pack: str | os.PathLike[str]) -> Verification:
-    """Evaluate a pack again from its own files, and compare every hash, figure, verdict and page."""
+    """Evaluate a pack again from its own files, and compare every hash, figure, verdict and page.
+
+    >>> upliftstudy.verify(upliftstudy.pack(plan, folder / "sent.zip").path).verified
+    True
+    """
     return Verification(verify_pack(path := _path(pack, "a pack")), path)
 
 
 def diff(old: str | os.PathLike[str], new: str | os.PathLike[str]) -> Diff:
-    """Say which claims and tables changed between two packs or JSON reports. It is true if any did."""
+    """Say which claims and tables changed between two packs or JSON reports. It is true if any did.
+
+    >>> first = upliftstudy.pack(plan, folder / "first.zip").path
+    >>> upliftstudy.diff(first, first).changed
+    False
+    """
     return Diff(changes_between(*(open_submission(_path(one, "a pack or a JSON report")) for one in (old, new))))

@@ -35,6 +35,10 @@ def register(spec: str | os.PathLike[str], reason: str | None = None) -> Receipt
     """Record what each claim means, and each study beside the spec's tables, in a lock file beside the spec.
 
     Registering again appends to that file, and needs a `reason`.
+
+    >>> _ = upliftstudy.register(plan)
+    >>> upliftstudy.check(plan).tidy()["registration"].item()
+    'registered'
     """
     document, _ = with_lock(load(path := Path(spec)))
     document.source.refuse_faults()

@@ -44,7 +44,7 @@ class Loss:
         named += [f"{counted(len(worst) - MOST_NAMED, 'other model')} in some"] if worst[MOST_NAMED:] else []
         rows = self.scope.reader.run_values(self.scope.filters, self.scope.reader.table.metric(self.metric))
         statuses = rows.filter("counts", pl.col("model").is_in(worst))["status"].cast(pl.String).unique().sort()
-        failures = [status for status in statuses if status not in ("ok", "skipped")]
+        failures = [status for status in statuses if status != "ok" and not status.startswith("skipped")]
         why = f" (status {listing(failures, 4)})" if failures else ""
         return f'Of {counted(self.runs, "run")}, "{self.metric}" is lacking for {", ".join(named)}{why}.'
 

@@ -185,7 +185,8 @@ class Reader:
         if table.long:  # A run that failed may name no metric.
             rows = rows.filter(table.labels("metric").gather(rows["row"]).fill_null(metric) == metric)
         numbers = table.numbers("value" if table.long else metric).gather(rows["row"])
-        rows = rows.select(*KEY, "status", value=pl.when(status == "ok").then(numbers), skipped=status == "skipped")
+        skipped = status.str.starts_with("skipped")  # UpliftBench adds the reason, as in skipped_binary.
+        rows = rows.select(*KEY, "status", value=pl.when(status == "ok").then(numbers), skipped=skipped)
         if rows["model"].n_unique() == 1:
             return rows.with_columns(counts=~pl.col("skipped"))
         if rows.n_unique(RUN) == rows.height:
