@@ -4,33 +4,46 @@ theme: {name: readthedocs, highlightjs: false}
 validation: {anchors: warn, omitted_files: warn}
 nav:
   - Start: index.md
+  - terms.md
   - Tutorials:
       - tutorials/preregister.md
       - tutorials/paper.md
       - tutorials/audit.md
       - tutorials/hillstrom.md
+      - tutorials/gate.md
       - tutorials/observational.md
       - tutorials/own-data.md
-  - Reference:
+  - Claims:
       - specs.md
-      - Units: units.md
+      - units.md
       - assumptions.md
       - comparisons.md
-      - tables.md
-      - metrics.md
-      - features.md
-      - compare.md
-      - allocate.md
+      - power.md
       - registration.md
       - reports.md
+      - packs.md
+  - Data:
+      - tables.md
+      - reshaping.md
+      - documents.md
+      - files.md
+      - features.md
       - studies.md
-      - python.md
-  - Statistics:
+  - Holdouts:
+      - compare.md
+      - allocate.md
+      - decisions.md
+      - holdout-claims.md
+      - metrics.md
+  - python.md
+  - limits.md
+  - Methods:
       - statistics.md
       - comparison-methods.md
+      - holdout-methods.md
       - error-rates.md
-      - selection.md
   - Evidence:
+      - why-qini-fails.md
       - replication.md
+      - selection.md
       - performance.md
-      - limits.md

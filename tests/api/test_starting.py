@@ -28,7 +28,7 @@ def test_what_a_table_cannot_show_is_left_open_and_not_guessed(cli):
 def test_answers_by_flag_give_a_spec_that_checks(cli):
     FOREIGN.with_columns(pl.col("model").replace("a", '"a": #1')).write_csv("t.csv")
     cli("init", "t.csv", "--instance", "dataset", "--unit", "instance", "--direction", "lower", "-o", "specs/mine.yaml")
-    assert cli("check", "specs/mine.yaml").status == 0
+    assert cli("check", "specs/mine.yaml", "--format", "json").json["claims"][0]["conf_low"] is not None
     cli("init", "t.csv", "--instance", "dataset", "--unit", "fold").refuses("re-partition")
 
 
@@ -38,7 +38,7 @@ def test_on_a_terminal_it_asks(cli, monkeypatch):
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda *_, **__: next(answers))
     cli("init", "t.csv")
-    assert cli("check", "spec.yaml").status == 0
+    assert cli("check", "spec.yaml", "--format", "json").json["claims"][0]["conf_low"] is not None
 
 
 def started(cli, table, *flags):
