@@ -12,11 +12,17 @@ import upliftstudy
 from tests.helpers import claim, results, spec
 from upliftstudy import InputError
 from upliftstudy.tables.reading import Choice, open_table
+from upliftstudy.tables.summaries import with_part
 
 PREAMBLE = r"""
 \newcommand{\best}[1]{\textbf{#1}}  \newcommand\std[1]{\scriptsize{$\pm$#1}}  \def\ours{\textsc{Ours}\xspace}
 \newcommand{\res}[2][0.5]{$#2_{\pm #1}$}  \def\sym#1{\ifmmode^{#1}\else\(^{#1}\)\fi}
 """
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def read(name, text, **choice):
@@ -67,6 +73,13 @@ MATH += '<annotation encoding="application/x-tex">{0}</annotation></semantics></
         ("tex", r"\$40", 40),
         ("tex", "0.7s % 0.8\n", 0.7),
         ("tex", r"\multicolumn{1}{|c}{\num{1.5e-2}}", 0.015),
+        ("tex", r"$(1.2\pm0.1)\times10^{-3}$", 0.0012),
+        ("tex", "1.2E--03", 0.0012),
+        ("tex", r"{\ul 0.5}$^\S$", 0.5),
+        ("tex", r"0.85$_{\uparrow 1.2}$", 0.85),
+        ("tex", r"0.85 $\bullet$", 0.85),
+        ("md", "0.85 (-1.2%)", 0.85),
+        ("md", r"$\mathbf{6 1 . 2 5}$", 61.25),
         ("tex", "---", None),
         ("tex", "N/A", None),
         ("md", "**0.53** ± 0.02", 0.53),
@@ -95,6 +108,10 @@ def test_a_number_is_read_exactly(kind, cell, number):
         ("tex", "$2^{10}$", "must hold numbers"),
         ("tex", "$<0.01$", "must hold numbers"),
         ("tex", r"\input{rows}", "no other file is read"),
+        ("tex", r"$1.2\pm0.1\times10^{-3}$", "power of ten"),
+        ("tex", r"\makecell{12\\345}", "must hold numbers"),
+        ("tex", r"$0.\bar{3}$", r"\\bar"),
+        ("html", "12<br>345", "must hold numbers"),
         ("md", "~~0.5~~", "must hold numbers"),
         ("html", "<b>0.7</b><small>1</small>", "must hold numbers"),
         ("html", "0.7<br>0.1", "must hold numbers"),
@@ -103,6 +120,14 @@ def test_a_number_is_read_exactly(kind, cell, number):
 def test_or_it_is_refused(kind, cell, words):
     with pytest.raises(InputError, match=words):
         one_cell(kind, cell).numbers("value")
+
+
+@pytest.mark.parametrize(
+    ("cell", "part", "number"),
+    [("0.85 (+1.2)", "spread", None), (r"$(2\pm1)\times10^{2}$", "spread", 100), (r"\thead{2\\ [1, 3]}", "high", 3)],
+)
+def test_what_stands_beside_an_estimate(cell, part, number):
+    assert with_part([one_cell("tex", cell)], part)[0].numbers("value").to_list() == [number]
 
 
 def test_figures_in_different_units_are_refused_even_across_columns():

@@ -24,9 +24,13 @@ _DECORATION = (
 )
 _FOOTNOTE = r"\^\{[^{}]*(?:[*†‡]|\\d?dagger)[^{}]*\}|[†‡]\d\d?(\s|$)"
 
+# A gain over some baseline, as in 0.85 (+1.2) or 0.85 ↑1.2, is no spread. Nor is a mark of significance.
+_COMPARISON = r"([\d)%])\s*_?(?:\(?[↑↓▲▼]\s*[-+]?[\d.]*%?\)?|\(\+[\d.]+%?\)|\(-[\d.]+%\)|[•∙∘◦§¶]+)$"
+
 
 def undecorated(cells: pl.Series) -> pl.Series:
-    cells = _without_unit(cells).str.replace_all(_FOOTNOTE, "$1").str.replace_all(r"(\d)\\,(\d{3})\b", "$1$2")
+    cells = _without_unit(cells.str.replace(_COMPARISON, "$1"))
+    cells = cells.str.replace_all(_FOOTNOTE, "$1").str.replace_all(r"(\d)\\,(\d{3})\b", "$1$2")
     # Digits that only decoration keeps apart are no one number, so the cell is left unread.
     cells = cells.str.replace_all(rf"(\d)(?:{_DECORATION})+(\.?\d)", "$1|$2")
     return cells.str.replace_all(_DECORATION, "").str.strip_chars()
@@ -52,13 +56,23 @@ def with_part(tables: Sequence[Table], part: str) -> list[Table]:
 def printed_part(table: Table, part: str, cells: pl.Series) -> pl.Series:
     if cells.dtype != pl.String:
         return cells if part == "estimate" else cells.clear(len(cells))
-    plain = undecorated(cells)
+    _refuse_shared_power(plain := undecorated(cells), table.name)
     found = plain if part == "estimate" else plain.clear(len(plain))
     for pattern in (WITH_INTERVAL, WITH_SPREAD):
         if f"<{part}>" in pattern:
             parts = plain.str.extract_groups(pattern).struct[part]
             found = parts.zip_with(parts.is_not_null(), found)
     return table.respell(found.alias(cells.name))
+
+
+def _refuse_shared_power(cells: pl.Series, name: str) -> None:
+    """Programs print 0.53 ± 2e-05, but people write 1.2±0.1e-3 for a power that both parts share."""
+    last_only = cells.filter(cells.str.contains(r"^[^eE]*\d[eE][-+]?\d+\)?$") & cells.str.contains(WITH_SPREAD))
+    if len(doubtful := last_only.filter(last_only.str.contains(r"^[-+−]?0*[1-9]|\D0[.,]\d+[eE]"))):
+        raise InputError(
+            f'the power of ten in "{doubtful[0][:60]}", in column "{cells.name}" of {name}, could belong to the '
+            "spread, or to the estimate too. Give each its own."
+        )
 
 
 class Printed:
@@ -111,13 +125,6 @@ class Printed:
             whole if whole.filter(spreads).all() else whole & (spread > size),
             f'the whole number in brackets in "{column}" could be a rank, a count or last digits',
             "If it is the spread, write it out after ±.",
-        )
-        # Programs print 0.53 ± 2e-05, but people write 1.2±0.1e-3 for a power that both parts share.
-        last_only = spreads & cells.str.contains(r"^[^eE]*[eE][-+]?\d+\)?$")
-        self._refuse(
-            last_only & ((size >= 1) | cells.str.contains(r"\D0[.,]\d+[eE]")),
-            f'the power of ten in "{column}" could belong to the spread, or to the estimate too',
-            "Give each its own.",
         )
         return [spread]
 

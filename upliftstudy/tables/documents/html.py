@@ -76,7 +76,7 @@ def _printed(element: Element, depth: int = 0) -> str:
         return (RAISED if element.tag == "sup" else LOWERED) + text + LEVEL
     if element.tag in ("s", "del", "strike"):
         return f"~~{text}~~ (struck out)"
-    edge = " " if element.tag in _BLOCKS or "ltx_td" in _classes(element) else SEAM
+    edge = f" {SEAM}" if element.tag in _BLOCKS or "ltx_td" in _classes(element) else SEAM
     return edge + text + edge
 
 

@@ -21,6 +21,9 @@ _SCRIPT = re.compile(f"([{RAISED}{LOWERED}])([^{RAISED}{LOWERED}{LEVEL}]*){LEVEL
 _FOOTNOTE = re.compile(r"[(\[]?(?:(?:[*†‡§¶#∘•◊⋄‖]+|[a-z](?![a-z])|\d\d?(?!\d))[, ]?)*[)\]]?")
 _TEN = re.compile(r"(?<![\d.,])10$")
 _POWER = re.compile(r"(?:(?<=\d)\s*[×x*]\s*|(?<![\d.,]))10\^([-+]?\d+)")
+_SHARED_POWER = re.compile(r"^\( ?(-?[\d.]+) ?± ?([\d.]+) ?\) ?[×x] ?10\^([-+]?\d+)$")
+_TWO_LINES = re.compile(rf"^([\s{SEAM}]*-?\d{{1,3}})\s*{SEAM}[\s{SEAM}]*(?=\d{{3}}(?!\d))")
+"""A space alone would make them one number in groups of three digits."""
 _NOTHING = re.compile(r"(?i)[-–—‑/]+|n\.?/?a\.?")
 
 
@@ -37,10 +40,11 @@ def cell_text(marked: str) -> str:
         text, count = _SCRIPT.subn(_script, text)
     text = re.sub(r"(?<=\d)[\u2009\u202f](?=\d{3}(?!\d))", "", re.sub("[†‡]+", SEAM, text))
     # Digits that only their type keeps apart, as in a value and a smaller spread, are no one number.
-    text = re.sub(rf"(?<=\d){SEAM}+(?=\.?\d)", "|", text).replace(SEAM, "")
+    text = re.sub(rf"(?<=\d){SEAM}+(?=\.?\d)", "|", _TWO_LINES.sub(r"\1|", text)).replace(SEAM, "")
     text = " ".join(unicodedata.normalize("NFC", text).split())
+    text = re.sub(r"(?<=\d)([eE])(?:\^[-–]|–)(?=\d)", r"\1-", _SHARED_POWER.sub(r"\1e\3 ± \2e\3", text))
     text = _POWER.sub(lambda power: f"{'1' * power[0].startswith('10')}e{power[1]}", text)
-    text = re.sub(r"^[-–‑]\s?(?=\.?\d)", "-", text)
+    text = re.sub(r"^[-–‑]\s?(?=\.?\d)", "-", re.sub(r"^\+ (?=\d*\.\d+$)", "+", text))
     return "" if _NOTHING.fullmatch(text) else text
 
 

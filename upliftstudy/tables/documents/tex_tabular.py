@@ -9,7 +9,7 @@ from upliftstudy.errors import InputError
 from upliftstudy.tables.cells.grid import Grid
 from upliftstudy.tables.documents.listed import MAX_CELLS, MAX_COLUMNS, PrintedCell, grid_of, require_within
 from upliftstudy.tables.documents.printing import SEAM, cell_text
-from upliftstudy.tables.documents.tex_text import printed, take
+from upliftstudy.tables.documents.tex_text import end_line, printed, take
 from upliftstudy.tables.documents.tex_tokens import Tree
 
 ENVIRONMENTS = {
@@ -52,10 +52,7 @@ def _rows(unread: deque[str | Tree]) -> list[_Row]:
     while unread:
         token = unread.popleft()
         if token in ("\\\\", "\\tabularnewline", "\\cr"):
-            take(unread, "*")
-            # [2pt] is a space, but a next row may also open with a citation such as [12].
-            if re.match(r" ?\[[-\d. ]*(pt|ex|em|[mc]m|in|\\)", "".join(map(str, _peek(unread, 12)))):
-                take(unread, "[")
+            end_line(unread)
             rows.append(_Row())
         elif token == "&":
             rows[-1].cells.append([])
@@ -67,10 +64,6 @@ def _rows(unread: deque[str | Tree]) -> list[_Row]:
             rows[-1].ruled |= token in _RULES
             rows[-1].cells[-1].append(token)
     return [*(parts.get("\\endfirsthead") or parts.get("\\endhead") or ()), *rows]
-
-
-def _peek(unread: deque[str | Tree], count: int) -> list[str | Tree]:
-    return [unread[place] for place in range(min(count, len(unread)))]
 
 
 def _cell(tree: Tree) -> PrintedCell:

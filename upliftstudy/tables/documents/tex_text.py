@@ -1,7 +1,9 @@
 """What some LaTeX prints. A macro that is not known here stays in the text, so that no number is read around it."""
 
+import re
 from collections import deque
 from functools import cache
+from itertools import islice
 from typing import Any, TypeAlias
 
 from pylatexenc.latex2text import LatexNodes2Text, get_default_latex_context_db
@@ -20,13 +22,15 @@ _BY_ARGUMENTS = {
         scriptsize footnotesize small normalsize large Large LARGE huge Huge scriptstyle scriptscriptstyle textstyle
         displaystyle ensuremath mbox hbox fbox boxed hl centering raggedright raggedleft arraybackslash xspace relax
         protect left right big Big bigl bigr Bigl Bigr strut mathstrut hfill hfil noindent selectfont operatorname url
-        smash llap rlap clap mathclap ifmmode fi ! / - nobreak unskip ignorespaces robustify begin:center""",
+        smash llap rlap clap mathclap ifmmode fi ! / - nobreak unskip ignorespaces robustify begin:center
+        ul morecmidrules botrule colrule tableline thickhline smallskip medskip bigskip""",
     "{": """label phantom hphantom vphantom href fontseries fontshape noalign Xhline Xcline cline hhline
-        thanks tnote index hypertarget hyperlink""",
+        thanks tnote index hypertarget hyperlink mathversion hlineB hlinewd""",
     "[": """makecell thead shortstack num tablenum si unit SI qty footnotemark hyperref toprule midrule bottomrule
-        addlinespace hdashline bigstrut linebreak pagebreak nopagebreak""",
+        addlinespace hdashline bigstrut linebreak pagebreak nopagebreak numprint""",
     "*{": "hspace vspace ref cref Cref eqref autoref",
-    "[{": "cellcolor color textcolor colorbox mathcolor arrayrulecolor footnote tablefootnote rotatebox cdashline",
+    "[{": """cellcolor color textcolor colorbox mathcolor arrayrulecolor footnote tablefootnote rotatebox cdashline
+        SetCell SetRow rowfont""",
     "[{[[": "rowcolor",
     "*[[{": "cite citep citet citealp citealt citeyear citeyearpar citeauthor parencite textcite autocite",
     "*[{": "caption",
@@ -46,6 +50,7 @@ _PRINTS |= {"\\textminus": "-", "\\checkmark": "✓", "\\sqrt": "√", "\\dag": 
 _PRINTS |= {"\\textdagger": "†", "\\textdaggerdbl": "‡", "\\textasteriskcentered": "*", "\\$": "$", "\\#": "#"}
 _PRINTS |= {"\\textless": "<", "\\textgreater": ">", "\\textbackslash": "\\", "\\textbar": "|", "\\{": "{", "\\}": "}"}
 _PRINTS |= dict.fromkeys(("~", "&", "\\ ", "\\\n", "\\;", "\\:", "\\newline", "\\par", "\\enspace", "\\quad"), " ")
+_PRINTS |= {"\\S": "§", "\\P": "¶"}
 _SCRIPTS = {"^": RAISED, "\\textsuperscript": RAISED, "_": LOWERED, "\\textsubscript": LOWERED}
 _ACCENTS = {"\\hat", "\\widehat", "\\bar", "\\tilde", "\\c", "\\v", "\\H", *(f"\\{mark}" for mark in "'`^\"~=.")}
 _CLOSING = {"[": "]", "(": ")"}
@@ -66,6 +71,13 @@ def take(unread: Unread, kinds: str) -> list[Tree]:
                 argument.append(token)
         arguments.append(argument)
     return arguments
+
+
+def end_line(unread: Unread) -> None:
+    """After \\\\, [2pt] is a space. But the next line may also open with a citation or an interval."""
+    take(unread, "*")
+    if re.match(r" ?\[[-+\d. ]*(pt|bp|ex|em|[mc]m|in|\\)", "".join(map(str, islice(unread, 12)))):
+        take(unread, "[")
 
 
 def printed(tree: Tree) -> str:
@@ -95,14 +107,16 @@ def _of_macro(macro: str, unread: Unread) -> str:
         take(unread, DROPPED[macro])
         return SEAM
     if macro == "\\\\":
-        take(unread, "*[")
-        return " "
+        end_line(unread)
+        return f" {SEAM}"
     if macro == "\\else":  # Of \ifmmode, whose two branches print the same.
         while unread and unread.popleft() != "\\fi":
             pass
         return SEAM
     if macro in _ACCENTS:
         letter = printed(take(unread, "{")[0]).replace(SEAM, "")
+        if letter.isdigit():  # A bar makes a decimal recur.
+            return f"{macro}{{{letter}}}"
         return _library_text(f"{macro}{{{letter}}}") if letter.isalpha() and len(letter) == 1 else letter
     if symbol := _symbol(macro):
         return symbol
@@ -134,4 +148,6 @@ def _symbol(macro: str) -> str:
 def formula(source: str) -> str:
     """Of mathematics in Markdown or HTML, where a percent sign seldom starts a comment."""
     source = source.replace("%\n", "").replace("\\%", "%").replace("%", "\\%")
+    # Text recognition writes 8 3 . 0 6, and a formula prints no such spaces.
+    source = re.sub(r"(?<![\d.])[\d.]( [\d.])+(?![\d.])", lambda spaced: spaced[0].replace(" ", ""), source)
     return SEAM + printed(tree_of(tokens_of(source))) + SEAM
