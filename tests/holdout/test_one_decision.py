@@ -176,7 +176,7 @@ def test_the_headline_holds_no_flag_metric_or_exponent():
 def test_no_fold_judges_its_own_threshold():
     holdout = Predictions({}, Sample(np.arange(10) % 2 > 0, np.zeros(10), mu0=np.zeros(10), mu1=np.zeros(10)))
     solver = Trial(holdout, Terms(), Settings("bootstrap", replicates=100))
-    totals = np.zeros((len(solver.people.terms), 5, BINS + 1, 1))
+    totals = np.zeros((len(solver.people.summands), 5, BINS + 1, 1))
     totals[1, 0, 7], totals[1, 1:, 3] = 100, 1
     # The first fold is judged at the others' best choice, and they at its.
     assert cross_fitted(solver, totals)[1].item() == 0
@@ -201,3 +201,10 @@ def test_bad_input_is_refused_by_name_and_nothing_is_written(cli, flags, words):
     trial(300).with_row_index("id").with_columns(gaps=pl.col("y").shift()).write_csv("p.csv")
     cli(*COMMAND, "--goal", "budget", "--at", 30, *flags, *APPLY, "-o", "page.html").refuses(*words)
     assert [path.name for path in Path().iterdir()] == ["p.csv"]
+
+
+def test_features_model_a_guardrail_even_where_the_outcomes_models_are_given():
+    frame = trial(1500).with_columns(m0=0.2, m1=0.3, returns=10 * pl.col("tau") + pl.col("noise") / 100)
+    options = AT_30 | {"mu0": "m0", "mu1": "m1", "propensity": 0.5, "guardrail": {"returns": 1}}
+    plain, modelled = (compare(frame, **options, **more).verdict["guardrails"][0] for more in ({}, {"features": "tau"}))
+    assert modelled["conf_high"] - modelled["conf_low"] < (plain["conf_high"] - plain["conf_low"]) / 3

@@ -8,7 +8,7 @@ from upliftstudy.bench.boosters import fingerprint
 from upliftstudy.bench.estimators import Estimator, Training
 from upliftstudy.bench.preprocessing import fitted_propensity
 from upliftstudy.metrics.sample import Floats
-from upliftstudy.predictions.learners import Rows
+from upliftstudy.predictions.learners import FeatureRows
 from upliftstudy.predictions.nuisances import outcome_models
 
 PROPENSITY, MU0, MU1 = NUISANCES = ("", "\nmu0", "\nmu1")
@@ -28,7 +28,7 @@ def _outcome(family: str, arm: int, train: Training, rows: Floats) -> Floats:
     if (both := _latest.pop(key, None)) is None:
         blend = outcome_models(train.features, train.treated.astype(np.intp), train.outcome, family, train.clusters)
         _latest.clear()
-        both = _latest[key] = blend.predict(Rows(rows, (0,) * rows.shape[1]))
+        both = _latest[key] = blend.predict(FeatureRows(rows, (0,) * rows.shape[1]))
     return both[:, arm].copy()
 
 

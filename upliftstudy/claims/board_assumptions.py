@@ -91,8 +91,7 @@ def stand_ins(scope: Scope, metric: str, models: Sequence[str]) -> pl.DataFrame:
         levels = _medians_of_others(values)
         gaps = np.where(np.isfinite(values - levels), values - levels, np.nan)
         least, most = np.fmin.reduce(gaps, axis=1), np.fmax.reduce(gaps, axis=1)
-        spans = np.select([most > least, most != 0], [most - least, np.abs(most)], 1)
-        margin = spans * list(map(margin_for, np.bincount(model, minlength=len(models)), np.isfinite(gaps).sum(axis=1)))
+        margin = margin_for(least, most, np.bincount(model, minlength=len(models)), np.isfinite(gaps).sum(axis=1))
         low, high = levels[model, run] + (least - margin)[model], levels[model, run] + (most + margin)[model]
         # Where nothing that was seen shows how far a run could lie, it could lie anywhere.
         low, high = np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)

@@ -1,6 +1,5 @@
 """The groups that `each: {by: COLUMN}` finds in the data, each of which becomes a filter."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ import polars as pl
 from upliftstudy.claims.reader import Reader
 from upliftstudy.errors import InputError, counted, listing
 from upliftstudy.spec.where import Filters
+from upliftstudy.tables.ordering import natural_order
 from upliftstudy.tables.stack import Stack
 
 
@@ -70,9 +70,4 @@ def _groups(labels: list[pl.Series], columns: Sequence[str], units: pl.Series | 
             )
     frame = pl.DataFrame({str(place): values for place, values in enumerate(labels)})
     overlap = units is not None and frame.with_columns(unit=units).n_unique() > units.n_unique()
-    return Groups(sorted(frame.unique().rows(), key=lambda group: list(map(_natural, group))), overlap)
-
-
-def _natural(label: str) -> list[tuple[int, str]]:
-    """So that n = 20 comes before n = 100."""
-    return [(len(part), part) if part.isdecimal() else (0, part) for part in re.split(r"((?<![\d.])\d+)", label)]
+    return Groups(sorted(frame.unique().rows(), key=lambda group: (natural_order(group), group)), overlap)

@@ -8,12 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from upliftstudy.claims.kinds.base import Estimated
 from upliftstudy.claims.reader import RUN
 from upliftstudy.claims.scope import Part, Scope
 from upliftstudy.errors import InputError, counted, listing
+from upliftstudy.inference.arrays import Floats
 from upliftstudy.spec.metrics import direction_of
 
 LEAST_MARGIN, MARGIN_PER_SHARE_LOST = 0.25, 6
@@ -95,14 +98,18 @@ def fills(losses: Sequence[Loss]) -> list[dict[Part, pl.DataFrame]]:
     return found
 
 
-def margin_for(lost: int, seen: int) -> float:
-    """How far beyond the values seen a lost run is counted, as a share of their span.
+def margin_for(least: ArrayLike, most: ArrayLike, lost: ArrayLike, seen: ArrayLike) -> Floats:
+    """How far beyond the `least` and the `most` of the values seen a lost run is counted: some share of their span.
 
     The more is lost, the less of a bad tail is seen. If a share p is cut from an exponential tail, its mean lies
     1 / ln(1/p) spans beyond the rest: 0.62 for a fifth. A short sample understates its span, so this is about
     twice that.
     """
-    return max(LEAST_MARGIN, MARGIN_PER_SHARE_LOST * lost / max(lost + seen, 1))
+    span, size = np.subtract(most, least), np.abs(most)
+    # Values that all agree say nothing of how far another could fall.
+    span = np.select([span > 0, size != 0], [span, size], 1)
+    share_lost = np.divide(lost, np.maximum(np.add(lost, seen), 1))
+    return np.asarray(span * np.maximum(LEAST_MARGIN, MARGIN_PER_SHARE_LOST * share_lost))
 
 
 def _stand_ins(loss: Loss, group: list[str]) -> pl.DataFrame:
@@ -126,9 +133,7 @@ def _stand_ins(loss: Loss, group: list[str]) -> pl.DataFrame:
     paired = rows.filter(model.is_in(group)).join(levels, on=RUN).select(value - pl.col("level")).to_series()
     if (gaps := paired.filter(paired.is_finite()).to_numpy()).size == 0:
         raise InputError("no run that was seen shows how far they could lie")
-    # Values that all agree say nothing of how far another could fall.
-    span = gaps.max() - gaps.min() or abs(gaps.max()) or 1
-    margin = span * margin_for(sum(loss.counts.get(name, 0) for name in group), len(gaps))
+    margin = float(margin_for(gaps.min(), gaps.max(), sum(loss.counts.get(name, 0) for name in group), len(gaps)))
     lacking = pl.DataFrame({"model": [name for name in group if name in loss.counts]}, {"model": rows["model"].dtype})
     settled = rows.filter(value.is_not_null() | pl.col("skipped"))
     lost = levels.join(lacking, how="cross").join(settled, on=[*RUN, "model"], how="anti").sort(*RUN, "model")

@@ -1,28 +1,25 @@
 """Models' allocations on one holdout: gains, paired differences, curves and the decision."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from upliftstudy.assumptions import Assessments
-from upliftstudy.errors import InputError, listing
-from upliftstudy.holdout.decision import Decision, Evidence, above_zero, below_zero, decide
-from upliftstudy.holdout.diagnostics import holdout_warnings
+from upliftstudy.errors import InputError
+from upliftstudy.holdout.decision import Decision, Evidence, decide
+from upliftstudy.holdout.diagnostics import budget_warnings, sign_warnings, trial_warnings
 from upliftstudy.holdout.judgement import DOUBTED, Judgement, about, judge
 from upliftstudy.holdout.policy.evidence import PolicyContrasts
-from upliftstudy.holdout.policy.policies import Appraiser, Budget, Option
+from upliftstudy.holdout.policy.policies import Appraiser, Budget, PolicyOption
 from upliftstudy.holdout.policy.trial import COST, GAIN, WORTH, Policy, Trial
 from upliftstudy.holdout.terms import Terms
 from upliftstudy.inference.arrays import Floats
 from upliftstudy.inference.interval import Estimate, Settings
-from upliftstudy.predictions.diagnostics import uneven_folds
 from upliftstudy.predictions.predictions import Predictions
 from upliftstudy.progress import progress
 from upliftstudy.spec.allocation import BEST_MIX, EVERYONE, ONLY, UNTARGETED
 
-FEW_POSITIVE = 0.25
 MAX_OPTIONS = 1000
 
 
@@ -66,7 +63,7 @@ def allocate_models(predictions: Predictions, terms: Terms, settings: Settings) 
     return judge(predictions, terms, settings, kernel)
 
 
-def held_to(appraiser: Appraiser, arm: int, options: list[Option]) -> list[Policy]:
+def held_to(appraiser: Appraiser, arm: int, options: list[PolicyOption]) -> list[Policy]:
     """One model's policies if it may use only that arm."""
     if len(appraiser.trial.arms) == 1:
         return [option.policy for option in options]
@@ -91,7 +88,7 @@ def _allocate(trial: Trial, assumptions: Assessments, of_verdict: Settings) -> M
     holdout, terms, appraiser = trial.holdout, trial.terms, Appraiser(trial)
     asked: list[Budget] = [*terms.budgets] or [None]
     budgets = [*asked, *([None] if terms.priced and terms.budgets else [])]
-    options: dict[tuple[str, Budget], Option] = {}
+    options: dict[tuple[str, Budget], PolicyOption] = {}
     differences, traces = {}, {}
     with progress("Allocating", len(holdout.scores)) as advance:
         for model in holdout.scores:
@@ -124,11 +121,12 @@ def _allocate(trial: Trial, assumptions: Assessments, of_verdict: Settings) -> M
 
     decision = decided(contrasts.evidence(sorted(terms.budgets) or asked))
     leads = [found.gain for (_, baseline, _), found in differences.items() if baseline == UNTARGETED]
+    gains = [(name.removeprefix(EVERYONE), own.gain) for (name, _), own in at_random.items() if name != BEST_MIX]
     return ModelAllocation(
         **about(holdout, terms, trial.settings, options.values()),
         decision=decision,
         traces=traces,
-        warnings=[*trial_warnings(holdout), *_budget_warnings(trial), *_sign_warnings(holdout, leads, at_random)],
+        warnings=[*trial_warnings(holdout), *budget_warnings(trial), *sign_warnings(holdout, leads, gains)],
         budgets=asked,
         returns={key: Returns.of(option.policy, trial) for key, option in options.items()},
         at_random=at_random,
@@ -136,36 +134,3 @@ def _allocate(trial: Trial, assumptions: Assessments, of_verdict: Settings) -> M
         by_budget={budget: decided(contrasts.evidence([budget])) if asked[1:] else decision for budget in asked},
         everyone=appraiser.mixes.means,
     )
-
-
-def trial_warnings(holdout: Predictions) -> Iterator[str]:
-    yield from holdout_warnings(holdout)
-    yield from () if holdout.folds is None else uneven_folds(holdout.scores, holdout.folds)
-    large = (name for name, scores in holdout.scores.items() if np.mean(abs(scores) > 1) > 0.1)
-    if holdout.sample.binary and (names := list(large)):
-        yield f"{listing(names)} often scores beyond 1, which no effect on a 0/1 outcome can. Is it in percent?"
-
-
-def _budget_warnings(trial: Trial) -> Iterator[str]:
-    dearest = float(trial.people.mass @ trial.people.terms[COST].max(axis=1))
-    if ample := [budget for budget in trial.terms.budgets if budget > dearest * (1 + 1e-9)]:
-        yield (
-            f"A budget of {min(ample):g} limits nothing: the dearest arm for everyone costs {dearest:.3g}. A budget is "
-            "the mean cost a person, so divide a total by the number of people."
-        )
-
-
-def _sign_warnings(
-    holdout: Predictions, leads: list[Estimate], at_random: Mapping[tuple[str, Budget], Returns]
-) -> Iterator[str]:
-    if all(map(below_zero, leads)):
-        yield (
-            "Every model is clearly worse than its own shares given at random. If less of the outcome is better, add "
-            "--minimize. If a low score means that an arm helps, add --flip-scores."
-        )
-    helping = [name for (name, _), found in at_random.items() if name != BEST_MIX and above_zero(found.gain)]
-    if helping and all(np.mean(scores > 0) < FEW_POSITIVE for scores in holdout.scores.values()):
-        yield (
-            f'The scores say that few are helped, yet "{helping[0].removeprefix(EVERYONE)}" clearly helps on average. '
-            "If a low score means that an arm helps, add --flip-scores."
-        )

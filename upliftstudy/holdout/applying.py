@@ -24,7 +24,7 @@ ARM = "arm"
 DRIFT = 0.1
 """A list that is this far from the holdout's policy, as a share of it, is worth a warning."""
 FORMULA = r"^\s*(?:[=@]|[+-].*[^\d\s.,%])"
-"""What a spreadsheet would work out. A number with a sign is only read."""
+"""What a spreadsheet would work out. Unlike our tables, a list is for other programs, so a label such as -10% stays."""
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
 

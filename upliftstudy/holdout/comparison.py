@@ -88,12 +88,22 @@ class ModelComparison(Judgement):
     metric_warnings: list[str]
     """About metrics that the verdict does not read."""
 
+    @property
+    def ranked_models(self) -> list[str]:
+        """The leader, and then the rest from best to worst on the deciding metric."""
+        metric, first = self.metrics[self.metric], self.decision.model or self.decision.leader.model
+        sign, values = (
+            1 if metric.better == "lower" else -1,
+            {name: own.value for name, own in metric.estimates.items()},
+        )
+        return sorted(self.models, key=lambda name: (name != first, values[name] is None, sign * (values[name] or 0)))
+
 
 def compare_models(predictions: Predictions, goal: type[Goal], terms: Terms, settings: Settings) -> ModelComparison:
-    def kernel(holdout: Predictions, assumptions: Assessments, of_verdict: Settings) -> ModelComparison:
+    def judge_one(holdout: Predictions, assumptions: Assessments, of_verdict: Settings) -> ModelComparison:
         return _compare(goal(holdout, terms), assumptions, settings, of_verdict)
 
-    return judge(predictions, terms, settings, kernel)
+    return judge(predictions, terms, settings, judge_one)
 
 
 def _compare(goal: Goal, assumptions: Assessments, settings: Settings, of_verdict: Settings) -> ModelComparison:

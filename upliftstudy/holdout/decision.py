@@ -40,7 +40,7 @@ class Guardrail:
 
     @property
     def room(self) -> Estimate:
-        """How far the change stays on the safe side of the limit."""
+        """limit − change, or change − limit where the limit is negative. So a limit of 0 forbids any rise."""
         beyond = self.change.mapped(lambda change: change - self.limit)
         return beyond if self.limit < 0 else negated(beyond)
 

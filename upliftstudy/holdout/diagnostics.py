@@ -8,17 +8,20 @@ from upliftstudy.errors import counted, listing
 from upliftstudy.holdout.decision import above_zero, below_zero
 from upliftstudy.holdout.goals import Goal, RankingGoal
 from upliftstudy.holdout.moments import BootstrapMoments
+from upliftstudy.holdout.policy.trial import COST, Trial
 from upliftstudy.holdout.ranking.resampled_metrics import lead_of
 from upliftstudy.holdout.selection import shared
 from upliftstudy.inference.interval import Estimate, Settings
 from upliftstudy.metrics.catalog import column_of
-from upliftstudy.metrics.cautions import SMALL_EFFECTIVE_SHARE, effective_size, few_heavy_rows
+from upliftstudy.metrics.diagnostics import SMALL_EFFECTIVE_SHARE, effective_size, few_heavy_rows
 from upliftstudy.metrics.qini_term import qini_term_warnings
 from upliftstudy.metrics.sample import Flags, Floats, Indices, is_binary
+from upliftstudy.predictions.diagnostics import uneven_folds
 from upliftstudy.predictions.overlap import fit_warnings, overlap_warnings
 from upliftstudy.predictions.predictions import Predictions
 
 _TWO_ARMS = ("control", "treated")
+FEW_POSITIVE = 0.25
 FEW_EVENTS = 30
 FEW_CLUSTERS = 40
 FEW_CLUSTERS_IN_AN_ARM = 15
@@ -105,3 +108,36 @@ def model_warnings(goal: Goal, moments: dict[Hashable, BootstrapMoments], settin
 def qini_warnings(predictions: Predictions, moments: dict[Hashable, BootstrapMoments]) -> Iterator[str]:
     qini, centered = (column_of(name, predictions.between_arms).name for name in ("qini", "qini_centered"))
     yield from qini_term_warnings(list(predictions.scores), moments[qini].exact, moments[centered].exact)
+
+
+def trial_warnings(holdout: Predictions) -> Iterator[str]:
+    yield from holdout_warnings(holdout)
+    yield from () if holdout.folds is None else uneven_folds(holdout.scores, holdout.folds)
+    large = (name for name, scores in holdout.scores.items() if np.mean(abs(scores) > 1) > 0.1)
+    if holdout.sample.binary and (names := list(large)):
+        yield f"{listing(names)} often scores beyond 1, which no effect on a 0/1 outcome can. Is it in percent?"
+
+
+def budget_warnings(trial: Trial) -> Iterator[str]:
+    dearest = float(trial.people.mass @ trial.people.summands[COST].max(axis=1))
+    if ample := [budget for budget in trial.terms.budgets if budget > dearest * (1 + 1e-9)]:
+        yield (
+            f"A budget of {min(ample):g} limits nothing: the dearest arm for everyone costs {dearest:.3g}. A budget is "
+            "the mean cost a person, so divide a total by the number of people."
+        )
+
+
+def sign_warnings(
+    holdout: Predictions, leads: list[Estimate], gains_at_random: list[tuple[str, Estimate]]
+) -> Iterator[str]:
+    if all(map(below_zero, leads)):
+        yield (
+            "Every model is clearly worse than its own shares given at random. If less of the outcome is better, add "
+            "--minimize. If a low score means that an arm helps, add --flip-scores."
+        )
+    helping = [arm for arm, gain in gains_at_random if above_zero(gain)]
+    if helping and all(np.mean(scores > 0) < FEW_POSITIVE for scores in holdout.scores.values()):
+        yield (
+            f'The scores say that few are helped, yet "{helping[0]}" clearly helps on average. '
+            "If a low score means that an arm helps, add --flip-scores."
+        )

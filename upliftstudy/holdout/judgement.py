@@ -1,6 +1,5 @@
 """What `compare` and `allocate` both do around their kernels: prepare a holdout, and judge its segments."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -12,7 +11,7 @@ from upliftstudy.errors import InputError, listing, suggestion
 from upliftstudy.holdout.bootstrap import refuse_few_units
 from upliftstudy.holdout.decision import Decision
 from upliftstudy.holdout.policy.path import NO_ONE, Margin
-from upliftstudy.holdout.policy.policies import Appraiser, Budget, Option, Trace
+from upliftstudy.holdout.policy.policies import Appraiser, Budget, PolicyOption, Trace
 from upliftstudy.holdout.policy.trial import COST, GAIN, WORTH, Trial
 from upliftstudy.holdout.selection import shared
 from upliftstudy.holdout.terms import Terms
@@ -22,6 +21,7 @@ from upliftstudy.predictions.fitting import with_nuisances
 from upliftstudy.predictions.nuisances import Fitted
 from upliftstudy.predictions.predictions import Predictions, Wording, describe
 from upliftstudy.predictions.reading import refuse_many_models
+from upliftstudy.tables.ordering import natural_order
 
 MAX_SEGMENTS = 100
 DOUBTED = "an assumption is doubted"
@@ -66,7 +66,7 @@ class Judgement:
         return bool(self.margins)
 
 
-def about(holdout: Predictions, terms: Terms, settings: Settings, options: Collection[Option]) -> dict[str, Any]:
+def about(holdout: Predictions, terms: Terms, settings: Settings, options: Collection[PolicyOption]) -> dict[str, Any]:
     """The fields of a `Judgement` that both commands fill alike."""
     return {
         "margins": {(option.model, option.budget): option.margin for option in options},
@@ -97,9 +97,9 @@ def judge(
     holdout: Predictions,
     terms: Terms,
     settings: Settings,
-    kernel: Callable[[Predictions, Assessments, Settings], Judged],
+    judge_one: Callable[[Predictions, Assessments, Settings], Judged],
 ) -> Judged:
-    """The whole holdout, and each segment as if it stood alone. The kernel is given the settings of its verdict."""
+    """The whole holdout, and each segment as if it stood alone. `judge_one` is given the settings of its verdict."""
     refuse_many_models(len(holdout.scores))
     if terms.champion is not None and terms.champion not in holdout.scores:
         advice = suggestion(terms.champion, holdout.scores)
@@ -110,34 +110,20 @@ def judge(
     given = None if keys is None else holdout.loaded()
     holdout = prepared(replace(given or holdout, keys=None))
     assumptions = assess_holdout(holdout, terms.assume, terms.spelling)
-    whole = kernel(holdout, assumptions, settings)
+    whole = judge_one(holdout, assumptions, settings)
     segments, warnings = [], list(whole.warnings)
-    for labels, rows in sorted(given.segments(), key=lambda pair: _natural(pair[0])) if given else ():
+    for labels, rows in sorted(given.segments(), key=lambda pair: natural_order(pair[0].values())) if given else ():
         try:
             _require_every_arm(rows)
             segment = prepared(rows)
             own = assess_holdout(segment, terms.assume, terms.spelling, whole=assumptions)
-            found = kernel(segment, own, shared(settings, count))
+            found = judge_one(segment, own, shared(settings, count))
         except InputError as error:
             warnings.append(f"Left out the segment where {describe(labels)}: {error}")
             continue
         segments.append((labels, found, _footprint(whole, segment, DOUBTED * bool(own.doubts))))
         warnings += [f"Where {describe(labels)}: {text}" for text in found.warnings if text not in whole.warnings]
     return replace(whole, segments=segments, warnings=warnings)
-
-
-def _natural(labels: dict[str, Any]) -> list[Any]:
-    """Numbers by their size, and text by its parts, so that week 2 comes before week 10."""
-    return [
-        (0, float(label), [])
-        if re.fullmatch(r"-?\d+\.?\d*", label, re.ASCII)
-        else (
-            1,
-            0.0,
-            [float(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", label.casefold()))],
-        )
-        for label in map(str, labels.values())
-    ]
 
 
 def _require_every_arm(segment: Predictions) -> None:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from upliftstudy.errors import InputError
 from upliftstudy.metrics.adjustment import ROBUST, WEIGHTED
-from upliftstudy.metrics.cautions import misfit
 from upliftstudy.metrics.definitions import Column, ScoreMetric
+from upliftstudy.metrics.diagnostics import misfit
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.ranking import Ties
 from upliftstudy.metrics.sample import Floats, Sample, flags, numbers, propensities, sampling_weights

@@ -10,6 +10,7 @@ from upliftstudy._version import __version__
 from upliftstudy.errors import InputError
 from upliftstudy.packs.archive import Archive, stays_inside
 from upliftstudy.spec.base import Strict
+from upliftstudy.spec.upgrade import refuse_later_version
 
 PACK_VERSION = 1
 INDEX, README, REPORT = "pack.json", "README.txt", "report.json"
@@ -46,13 +47,12 @@ def read_index(archive: Archive) -> Index:
         raise InputError(f"{archive.path} is no pack: it has no {INDEX} at its top. {advice}".strip())
     text = archive.read(INDEX, MAX_INDEX_BYTES)
     try:
-        values = json.loads(text)
-        found = values.get("version") if isinstance(values, dict) else None
-        index = None if isinstance(found, int) and PACK_VERSION < found < 1000 else Index.model_validate(values)
+        refuse_later_version(values := json.loads(text), PACK_VERSION, f"{archive.path} is a pack")
+        index = Index.model_validate(values)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f"{INDEX} in {archive.path} is damaged. Ask for the pack again.") from error
-    if index is None:
-        raise InputError(f"{archive.path} is a pack of version {found}, and needs a newer upliftstudy.")
     for name in (*index.specs, *index.sha256):
         if not stays_inside(name):
             raise InputError(f'{INDEX} in {archive.path} names "{name[:200]}", which could lie outside the pack.')

@@ -13,6 +13,7 @@ from upliftstudy.claims.findings import RESULT_VERSION
 from upliftstudy.errors import InputError
 from upliftstudy.packs.pages import TOLERANCE
 from upliftstudy.spec.meaning import Meaning
+from upliftstudy.spec.upgrade import refuse_later_version
 
 MAX_REPORT_BYTES = 200_000_000
 Figure = Annotated[float, Field(allow_inf_nan=False)] | None
@@ -91,13 +92,12 @@ class StoredReport(_Stored):
 
 def read_report(content: bytes | str, name: str) -> StoredReport:
     try:
-        values = json.loads(content)
-        version = values.get("version") if isinstance(values, dict) else None
-        if not (isinstance(version, int) and RESULT_VERSION < version < 1000):
-            return StoredReport.model_validate(values)
+        refuse_later_version(values := json.loads(content), RESULT_VERSION, f"{name} is a report")
+        return StoredReport.model_validate(values)
+    except InputError:
+        raise
     except (ValueError, RecursionError) as error:
         raise InputError(f'{name} is neither a pack nor a report of "upliftstudy check --format json".') from error
-    raise InputError(f"{name} is a report of version {version}, and needs a newer upliftstudy.")
 
 
 def paired(old: StoredReport, new: StoredReport) -> Iterator[tuple[StoredClaim | None, StoredClaim | None]]:

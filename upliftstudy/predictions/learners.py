@@ -17,7 +17,7 @@ SMALL = 20_000
 
 
 @dataclass(frozen=True)
-class Rows:
+class FeatureRows:
     """Features as numbers, with NaN for gaps. A question about the outcome also says each row's arm."""
 
     matrix: Floats
@@ -28,11 +28,11 @@ class Rows:
     def __len__(self) -> int:
         return len(self.matrix)
 
-    def __getitem__(self, rows: Indices) -> "Rows":
-        return Rows(self.matrix[rows], self.categories, None if self.arm is None else self.arm[rows])
+    def __getitem__(self, rows: Indices) -> "FeatureRows":
+        return FeatureRows(self.matrix[rows], self.categories, None if self.arm is None else self.arm[rows])
 
-    def under(self, arm: int) -> "Rows":
-        return Rows(self.matrix, self.categories, np.full(len(self), arm))
+    def under(self, arm: int) -> "FeatureRows":
+        return FeatureRows(self.matrix, self.categories, np.full(len(self), arm))
 
     @property
     def arms(self) -> Indices:
@@ -43,12 +43,12 @@ class Rows:
         return self.matrix if self.arm is None else np.column_stack([self.matrix, self.arm])
 
 
-Predictor: TypeAlias = Callable[[Rows], Floats]
+Predictor: TypeAlias = Callable[[FeatureRows], Floats]
 
 
 @dataclass(frozen=True)
 class Task:
-    rows: Rows
+    rows: FeatureRows
     target: Floats
     weight: Floats
     fold: Indices
@@ -82,7 +82,7 @@ class Task:
         return max(self.rows.categories) > MOST_DENSE_LEVELS
 
     @cached_property
-    def design(self) -> Callable[[Rows], Any]:
+    def design(self) -> Callable[[FeatureRows], Any]:
         """For linear models: standardised, with dummies for categories and for gaps. It sees no target."""
         from scipy import sparse
 
@@ -95,7 +95,7 @@ class Task:
             known = np.flatnonzero(~np.isnan(codes))
             return sparse.csr_matrix((np.ones(len(known)), (known, codes[known].astype(np.intp))), (len(codes), levels))
 
-        def design(rows: Rows) -> Any:
+        def design(rows: FeatureRows) -> Any:
             values = (rows.matrix[:, kinds == 0] - centre) / np.where(spread > 0, spread, 1)
             levels = [dummies(rows.matrix[:, at], kinds[at]) for at in np.flatnonzero(kinds)]
             # Clipping keeps one wild value from throwing a prediction far out.
@@ -180,7 +180,7 @@ def _boosted(leaves: int, task: Task) -> list[Predictor]:
         settings, data, 1000 if small else 300, task.splits, callbacks=[stopping], return_cvbooster=True
     )["cvbooster"]
 
-    def predict(booster: Any, rows: Rows) -> Floats:
+    def predict(booster: Any, rows: FeatureRows) -> Floats:
         return np.asarray(
             booster.predict(rows.for_trees, num_iteration=fitted.best_iteration, num_threads=settings["num_threads"])
         )

@@ -15,7 +15,7 @@ import polars as pl
 from upliftstudy.errors import InputError, counted
 from upliftstudy.extras import require_extra
 from upliftstudy.metrics.sample import Floats, Indices
-from upliftstudy.predictions.learners import LEARNERS, Predictor, Rows, Task
+from upliftstudy.predictions.learners import LEARNERS, FeatureRows, Predictor, Task
 
 FOLDS = 5
 MANY_ROWS = 200_000
@@ -78,13 +78,13 @@ class Blend:
         for name, weight in zip(names, self._weights, strict=True):
             self.shares[name] += float(weight)
 
-    def predict(self, rows: Rows) -> Floats:
+    def predict(self, rows: FeatureRows) -> Floats:
         """For new rows: the mean of the folds' fits."""
         return self._on_scale(
             np.array([np.mean([self._ask(fit, rows) for fit in fits], axis=0) for fits in self._fits])
         )
 
-    def _ask(self, fit: Predictor, rows: Rows) -> Floats:
+    def _ask(self, fit: Predictor, rows: FeatureRows) -> Floats:
         return np.column_stack([fit(rows.under(arm)) for arm in range(self._arms)] or [fit(rows)])
 
     def _on_scale(self, each: Floats) -> Floats:
@@ -128,7 +128,7 @@ def cross_fit(
     fold, arms = _deal(arm, None if clusters is None else clusters[order]), int(arm.max()) + 1
     expected, chance, clipped, shares = None, None, 0, None
     if outcomes:
-        expected = Blend(Task(Rows(rows.matrix, rows.categories, arm), outcome[order], weight, fold), AUTO, arms)
+        expected = Blend(Task(FeatureRows(rows.matrix, rows.categories, arm), outcome[order], weight, fold), AUTO, arms)
     if chances:
         blends = [Blend(Task(rows, (arm == one) * 1.0, weight, fold), AUTO) for one in range(arms == 2, arms)]
         chance, clipped = _clipped(np.hstack([blend.held_out for blend in blends]), np.bincount(arm, weight) / len(arm))
@@ -151,7 +151,7 @@ def outcome_models(
 ) -> Blend:
     """For other rows than these, from features that are already numbers."""
     task = Task(
-        Rows(features, (0,) * features.shape[1], arm),
+        FeatureRows(features, (0,) * features.shape[1], arm),
         outcome,
         np.ones(len(arm)),
         _deal(arm, None if clusters is None else np.unique(clusters, return_inverse=True)[1]),
@@ -172,7 +172,7 @@ def _refuse_thin_levels(features: pl.DataFrame) -> None:
             )
 
 
-def _as_rows(features: pl.DataFrame) -> Rows:
+def _as_rows(features: pl.DataFrame) -> FeatureRows:
     columns, categories = [], []
     for column in features:
         commonest = pl.Series(dtype=pl.String)
@@ -184,7 +184,7 @@ def _as_rows(features: pl.DataFrame) -> Rows:
             column = column.replace_strict(commonest, range(len(commonest)), default=None, return_dtype=pl.Float64)
         columns.append(column.cast(pl.Float64).to_numpy())
         categories.append(len(commonest))
-    return Rows(np.column_stack(columns), tuple(categories))
+    return FeatureRows(np.column_stack(columns), tuple(categories))
 
 
 def _deal(arm: Indices, clusters: Indices | None) -> Indices:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftstudy.metrics.cautions import effective_sizes, propensity_warnings
+from upliftstudy.metrics.diagnostics import effective_sizes, propensity_warnings
 from upliftstudy.predictions.nuisances import Fitted
 from upliftstudy.predictions.predictions import Predictions
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from upliftstudy.metrics.adjustment import PLAIN, RANDOMIZED, RESIDUAL, ROBUST, WEIGHTED, WEIGHTED_RESIDUAL, Adjustment
-from upliftstudy.metrics.cautions import degrees_of_freedom
+from upliftstudy.metrics.diagnostics import degrees_of_freedom
 from upliftstudy.metrics.evaluation import Evaluation
 from upliftstudy.metrics.ranking import Ties
 from upliftstudy.metrics.sample import Floats, Indices, Sample

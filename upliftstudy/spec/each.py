@@ -87,7 +87,7 @@ def name_of(choices: Choices) -> str:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Combinations:
     """The combinations of one claim, from its values as they were written."""
 
     values: Mapping[str, Any]
@@ -96,7 +96,7 @@ class Grid:
     """The keys that lead to each field other than `by`."""
 
     @classmethod
-    def of(cls, values: Mapping[str, Any], claim_fields: list[str]) -> "Grid":
+    def of(cls, values: Mapping[str, Any], claim_fields: list[str]) -> "Combinations":
         each = named_choices(values["each"])
         paths = {field: _path(field, values, each, claim_fields) for field in each if field != BY}
         if twice := [".".join(path) for path, count in Counter(paths.values()).items() if count > 1]:

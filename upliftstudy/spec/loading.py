@@ -16,7 +16,7 @@ from upliftstudy.spec.base import Strict
 from upliftstudy.spec.claim import MAX_VARIANTS, Claim, Fault
 from upliftstudy.spec.data import Data
 from upliftstudy.spec.designs import UnitDesign, design_of
-from upliftstudy.spec.each import Choices, Grid, drop_repeated_faults, name_of
+from upliftstudy.spec.each import Choices, Combinations, drop_repeated_faults, name_of
 from upliftstudy.spec.model import Spec, plain
 from upliftstudy.spec.source import Place, Source, read_source, refuse_many_claims
 from upliftstudy.spec.statistic import Method
@@ -184,7 +184,7 @@ def _rows(claims: list[Any], source: Source, data: Data, spelt_out: Callable[[Cl
             continue
         grid, at_each = None, _place_of(place, replaced, ("each",))
         with source.blaming(*at_each, label=f"{label}each: "):
-            grid = Grid.of(values, list(Claim.model_fields))
+            grid = Combinations.of(values, list(Claim.model_fields))
         if grid is not None:
             refuse_many_claims(count := count + len(grid) - 1, source.name)
             chosen = replaced | {".".join(path): (*at_each, field) for field, path in grid.paths.items()}
@@ -192,7 +192,7 @@ def _rows(claims: list[Any], source: Source, data: Data, spelt_out: Callable[[Cl
     return [row for row in rows if row]
 
 
-def _with_combinations(grid: Grid, declared: Callable[..., Declared | None], name: str) -> Declared | None:
+def _with_combinations(grid: Combinations, declared: Callable[..., Declared | None], name: str) -> Declared | None:
     found = [
         (declared(values, label=f'claim "{_id_of(name, choices)}": '), choices)
         for choices, values in grid.combinations()

@@ -7,11 +7,10 @@ from typing import Annotated, Any, TypeAlias
 
 from pydantic import AfterValidator, ConfigDict
 
-from upliftstudy.errors import InputError
 from upliftstudy.files import read_text
 from upliftstudy.spec.base import Strict
 from upliftstudy.spec.study import MANIFEST, InstanceRange, Study
-from upliftstudy.spec.upgrade import STUDY_VERSION
+from upliftstudy.spec.upgrade import STUDY_VERSION, refuse_later_version
 
 MANIFEST_VERSION = 2
 MAX_MANIFEST_BYTES = 50_000_000
@@ -88,9 +87,8 @@ def read_manifest(folder: Path) -> Manifest | None:
         values = json.loads(read_text(path, MAX_MANIFEST_BYTES)) if path.is_file() else None
     except (ValueError, RecursionError):
         return None
-    version = values.get("version") if isinstance(values, dict) and "results_sha256" in values else None
-    if isinstance(version, int) and MANIFEST_VERSION < version < 1000:
-        raise InputError(f"{path} is a manifest of version {version}, and needs a newer upliftstudy.")
+    if isinstance(values, dict) and "results_sha256" in values:
+        refuse_later_version(values, MANIFEST_VERSION, f"{path} is a manifest")
     try:
         return Manifest.model_validate(values)
     except ValueError:

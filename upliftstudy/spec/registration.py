@@ -18,6 +18,7 @@ from upliftstudy.spec.base import Strict
 from upliftstudy.spec.experiment import RegisteredStudy, changes_between_registrations, studies_to_register
 from upliftstudy.spec.loading import Document
 from upliftstudy.spec.meaning import Meaning, changes, meaning_of
+from upliftstudy.spec.upgrade import refuse_later_version
 
 Status: TypeAlias = Literal["unregistered", "preregistered", "registered", "amended"]
 
@@ -100,9 +101,7 @@ def read_entries(spec: Path | None) -> list[Registration]:
     advice = "Restore it from version control or from your deposit."
     try:
         values = json.loads(read_text(path, MAX_LOCK_BYTES))
-        version = values.get("version") if isinstance(values, dict) else None
-        if isinstance(version, int) and LOCK_VERSION < version < 1000:
-            raise InputError(f"{path} is a registration of version {version}, and needs a newer upliftstudy.")
+        refuse_later_version(values, LOCK_VERSION, f"{path} is a registration")
         entries = Lock.model_validate(values).entries
     except InputError:
         raise

@@ -1,7 +1,7 @@
 """All that is known of older versions of specs, studies and locks.
 
 A version says only how a file is spelt. What an older one left unsaid is spelt out here, once, so that no other module
-asks for a version. Old default intervals are not kept: only a registration keeps a method.
+knows how versions differ. Old default intervals are not kept: only a registration keeps a method.
 """
 
 from collections.abc import Callable, Mapping
@@ -37,6 +37,13 @@ def require_version(source: Source, noun: str, current: int) -> int:
         source.refuse_faults()
     source.values = {**source.values, "version": known[given]}
     return known[given]
+
+
+def refuse_later_version(values: object, current: int, what: str) -> None:
+    """Of a JSON file of ours. A version of many digits is damage, which validation reports."""
+    version = values.get("version") if isinstance(values, dict) else None
+    if isinstance(version, int) and current < version < 1000:
+        raise InputError(f"{what} of version {version}, and needs a newer upliftstudy.")
 
 
 def upgraded_claim(claim: Claim, version: int, has_summaries: bool, is_unit_column: Callable[[str], bool]) -> Claim:

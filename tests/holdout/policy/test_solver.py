@@ -31,8 +31,8 @@ def test_the_path_solves_the_linear_program(seed):
     trial, scores = problem(seed, arms=1 + seed % 5)
     people, path = trial.people, Path.by_return(trial.people, scores)
     for budget in (0.01, 0.2, 0.5, 9):
-        chosen = people.mass[:, None] * linear_program(scores, people.terms[0], budget, people.mass)
-        assert totals(path, budget) == pytest.approx([(chosen * term).sum() for term in people.terms[:2]])
+        chosen = people.mass[:, None] * linear_program(scores, people.summands[0], budget, people.mass)
+        assert totals(path, budget) == pytest.approx([(chosen * term).sum() for term in people.summands[:2]])
         assert path.shares([path.at_budget(budget)])[0] == pytest.approx(chosen.sum(axis=0), abs=1e-9)
 
 
@@ -40,10 +40,10 @@ def test_the_path_solves_the_linear_program(seed):
 def test_with_ties_it_reaches_the_programs_best_score_in_any_order_of_rows(seed):
     trial, scores = problem(seed, tied=True)
     people, order = trial.people, np.random.default_rng(0).permutation(len(scores))
-    by_score = Path.by_return(replace(people, terms=[people.terms[0], scores]), scores)
+    by_score = Path.by_return(replace(people, summands=[people.summands[0], scores]), scores)
     path, shuffled = Path.by_return(people, scores), Path.by_return(people.take(order), scores[order])
     for budget in (0.01, 0.05, 0.12, 9):
-        best = people.mass @ (linear_program(scores, people.terms[0], budget, people.mass) * scores).sum(axis=1)
+        best = people.mass @ (linear_program(scores, people.summands[0], budget, people.mass) * scores).sum(axis=1)
         assert totals(by_score, budget)[1] == pytest.approx(best)
         assert totals(shuffled, budget) == pytest.approx(totals(path, budget))
 
@@ -75,7 +75,7 @@ def test_replicates_match_solving_each_again():
 
 def test_baselines_follow_their_definitions():
     (trial, scores), budget = problem(2, rows=200), 0.3
-    people, (costs, effects) = trial.people, trial.people.terms
+    people, (costs, effects) = trial.people, trial.people.summands
     found = allocate_models(trial.holdout, terms_of(costs, [budget], 2.0), SETTINGS)
 
     def gain(policy):

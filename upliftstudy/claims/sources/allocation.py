@@ -9,9 +9,10 @@ from upliftstudy.claims.auditing import blaming
 from upliftstudy.claims.kinds.base import PerInstance
 from upliftstudy.claims.sources.people import NO_DIFFERENCE, RANDOM, Measurement, OnPeople
 from upliftstudy.errors import InputError, suggestion
-from upliftstudy.holdout.allocation import held_to, trial_warnings
+from upliftstudy.holdout.allocation import held_to
 from upliftstudy.holdout.bootstrap import check_replicates
-from upliftstudy.holdout.policy.policies import Appraiser, Option
+from upliftstudy.holdout.diagnostics import trial_warnings
+from upliftstudy.holdout.policy.policies import Appraiser, PolicyOption
 from upliftstudy.holdout.policy.trial import GAIN, WORTH, Policy, Trial
 from upliftstudy.holdout.terms import Terms
 from upliftstudy.inference.interval import Settings
@@ -97,7 +98,7 @@ class OnAllocation(OnPeople):
         return Measurement(appraiser.trial.estimate(own.policy - baseline, amount), warnings)
 
 
-def _baseline_policy(appraiser: Appraiser, option: Option, name: str) -> Policy:
+def _baseline_policy(appraiser: Appraiser, option: PolicyOption, name: str) -> Policy:
     arms = appraiser.trial.arms
     kind, _, arm = _baseline(name, arms).partition(":")
     if not arm:

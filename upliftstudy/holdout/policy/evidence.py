@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from upliftstudy.holdout.decision import Candidate, Evidence, Guardrail, above_zero, below_zero
-from upliftstudy.holdout.policy.policies import TOP_TENTH, Appraiser, Budget, Option
+from upliftstudy.holdout.policy.policies import TOP_TENTH, Appraiser, Budget, PolicyOption
 from upliftstudy.holdout.policy.trial import COST, FIRST_GUARDRAIL, GAIN, WORTH, Policy
 from upliftstudy.holdout.selection import contenders, joint_critical, lead_after_selection, simultaneous
 from upliftstudy.inference.interval import Estimate, Settings
@@ -18,7 +18,7 @@ PARTS_OF_A_BUDGET = (1 / 8, 1 / 4, 1 / 2, 3 / 4)
 class PolicyContrasts:
     """Sets each option against treating no one, its own shares at random, the best mix and the champion."""
 
-    def __init__(self, appraiser: Appraiser, options: list[Option], settings: Settings) -> None:
+    def __init__(self, appraiser: Appraiser, options: list[PolicyOption], settings: Settings) -> None:
         self.appraiser, self.trial, self.options, self.settings = appraiser, appraiser.trial, options, settings
         budgets, mixes = list(dict.fromkeys(option.budget for option in options)), appraiser.mixes
         self.mixes = {budget: mixes.best(budget) for budget in budgets}
@@ -59,7 +59,7 @@ class PolicyContrasts:
         leads = self.trial.moments(map(self.lead_policy, self.options), WORTH)
         return [joint_critical(leads, self.settings)] * len(self.options)
 
-    def lead_policy(self, option: Option) -> Policy:
+    def lead_policy(self, option: PolicyOption) -> Policy:
         return option.policy - option.untargeted
 
     @cached_property
@@ -100,7 +100,7 @@ class PolicyContrasts:
             lambda: self._thrifty(budgets[-1]),
         )
 
-    def lead_after_selection(self, options: list[Option]) -> float | None:
+    def lead_after_selection(self, options: list[PolicyOption]) -> float | None:
         exact, changes = (
             np.array([[getattr(policy, part)[WORTH] for policy in (one.policy, one.untargeted)] for one in options])
             for part in ("exact", "changes")

@@ -52,7 +52,7 @@ class Mixes:
         """For each batch, the mass (groups × replicates) and the terms (terms × arms × groups × replicates)."""
         order = np.argsort(group.astype(np.int8), kind="stable") if groups > 1 else slice(None)
         cuts, row = group[order].searchsorted(np.arange(groups + 1)), people.row[order]
-        columns = [1.0, *(column for term in people.terms for column in term.T)]
+        columns = [1.0, *(column for term in people.summands for column in term.T)]
         blocks = [
             block_sums((people.mass * column)[order], row, cuts, self._trial.bootstrap.rows) for column in columns
         ]

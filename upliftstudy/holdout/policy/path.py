@@ -62,18 +62,18 @@ def _at_stops(running: Floats, stops: Sequence[Stop], cuts: Indices | None = Non
 class Path:
     def __init__(self, people: Participants, steps: Steps, by_heads: bool = False, ties: bool = True) -> None:
         """A budget limits the *load*: the cost, or `by_heads` the share treated. Without `ties`, it may split one."""
-        self.people, self.steps, self.arms = people, steps, people.terms[0].shape[1]
+        self.people, self.steps, self.arms = people, steps, people.summands[0].shape[1]
         self._mass, self._rising, self._ties = people.mass[steps.row], -steps.rate, ties
-        self._totals = [_running(self._change(term)) for term in people.terms]
-        self._limited = len(people.terms) - 1 if by_heads else 0
+        self._totals = [_running(self._change(term)) for term in people.summands]
+        self._limited = len(people.summands) - 1 if by_heads else 0
         self.load = self._totals[self._limited]
 
     @classmethod
     def by_return(cls, people: Participants, scores: Floats, only: int | None = None) -> Self:
         """Along the hulls of the costs. `only` holds the model to that treated arm, counted from 0."""
         if only is None:
-            return cls(people, best_first(scores, people.terms[0]))
-        steps = best_first(scores[:, only, None], people.terms[0][:, only, None])
+            return cls(people, best_first(scores, people.summands[0]))
+        steps = best_first(scores[:, only, None], people.summands[0][:, only, None])
         return cls(people, replace(steps, end=steps.end + np.int8(only)))
 
     @classmethod

@@ -21,7 +21,7 @@ TOP_TENTH = 0.1
 
 
 @dataclass(frozen=True)
-class Option:
+class PolicyOption:
     """A model at a budget."""
 
     model: str
@@ -91,10 +91,10 @@ class Appraiser:
             for path in paths
         ]
 
-    def options(self, model: str, paths: list[Path], budgets: Sequence[Budget]) -> list[Option]:
+    def options(self, model: str, paths: list[Path], budgets: Sequence[Budget]) -> list[PolicyOption]:
         pooled, found = self.pooled(model, paths), self.with_untargeted(paths, self.stops(paths, budgets))
         return [
-            Option(model, budget, self._margin(pooled, budget), *pair)
+            PolicyOption(model, budget, self._margin(pooled, budget), *pair)
             for budget, pair in zip(budgets, found, strict=True)
         ]
 
@@ -147,10 +147,10 @@ class Appraiser:
         """The tenth of the people whom the model expects to be most worth treating, each with their best arm."""
         terms, scores = self.trial.terms, self._scores(model)
         if terms.priced and not terms.by_score:
-            scores = terms.unit_value * scores - self.trial.people.terms[0]
+            scores = terms.unit_value * scores - self.trial.people.summands[0]
         paths = []
         for rows, people in self.trial.folds:
-            counted = replace(people, terms=[*people.terms, np.broadcast_to(1.0, people.terms[0].shape)])
+            counted = replace(people, summands=[*people.summands, np.broadcast_to(1.0, people.summands[0].shape)])
             paths.append(Path.by_score(counted, scores[rows], by_heads=True))
         return self.policies(paths, self.stops(paths, [TOP_TENTH]))[0]
 

@@ -9,7 +9,7 @@ from upliftstudy.holdout.draws import Counts
 from upliftstudy.holdout.policy.evidence import PolicyContrasts
 from upliftstudy.holdout.policy.mixes import CHOICE_FOLDS, choice_folds, on_other_folds
 from upliftstudy.holdout.policy.path import NO_ONE, Margin, Path, Stop
-from upliftstudy.holdout.policy.policies import Appraiser, Option
+from upliftstudy.holdout.policy.policies import Appraiser, PolicyOption
 from upliftstudy.holdout.policy.trial import GAIN, WORTH, Policy, Trial, block_sums
 from upliftstudy.holdout.selection import joint_critical, lead_after_selection
 from upliftstudy.inference.arrays import Floats, Indices
@@ -24,7 +24,7 @@ CHOICE_DRAWS = 20_000
 
 @dataclass(frozen=True)
 class Threshold:
-    option: Option
+    option: PolicyOption
     """Its gain and worth are cross-fitted. All else is of the cutoff that is best on every row, which is deployed."""
     lead: Policy
     """Of that cutoff, over the same share at random."""
@@ -54,7 +54,9 @@ def _resampled(trial: Trial, bins: Indices) -> Floats:
     people, cell = trial.people, (choice_folds(trial) * BINS + bins).astype(np.int16)
     order = np.argsort(cell, kind="stable")
     cuts, row = cell[order].searchsorted(np.arange(CHOICE_FOLDS * BINS + 1)), people.row[order]
-    blocks = [block_sums((people.mass * term[:, 0])[order], row, cuts, trial.bootstrap.rows) for term in people.terms]
+    blocks = [
+        block_sums((people.mass * term[:, 0])[order], row, cuts, trial.bootstrap.rows) for term in people.summands
+    ]
 
     def resampled(counts: Counts) -> Floats:
         sums = np.reshape([counts.sum(block) for block in blocks], (len(blocks), CHOICE_FOLDS, BINS, -1))
@@ -86,7 +88,7 @@ def choose_threshold(appraiser: Appraiser, model: str) -> Threshold:
         return replace(policy, exact=exact, changes=changes)
 
     lead = deployed - untargeted
-    option = Option(model, None, margin, with_cross_fitted(deployed, amounts), untargeted)
+    option = PolicyOption(model, None, margin, with_cross_fitted(deployed, amounts), untargeted)
     return Threshold(
         option, lead, with_cross_fitted(lead, leads), shares[:-1, 0], amounts[WORTH, :-1], leads[WORTH, :-1]
     )
@@ -97,7 +99,7 @@ class ThresholdContrasts(PolicyContrasts):
         self._thresholds = {model: choose_threshold(appraiser, model) for model in appraiser.trial.holdout.scores}
         super().__init__(appraiser, [threshold.option for threshold in self._thresholds.values()], settings)
 
-    def lead_policy(self, option: Option) -> Policy:
+    def lead_policy(self, option: PolicyOption) -> Policy:
         return self._thresholds[option.model].lead
 
     def lead_criticals(self) -> list[float]:
@@ -119,7 +121,7 @@ class ThresholdContrasts(PolicyContrasts):
         ratios = luck[np.arange(len(luck)), chosen] / np.where(errors > 0, errors, np.inf)[chosen]
         return max(float(np.quantile(ratios, 1 - settings.tail)), settings.quantile(leads.degrees))
 
-    def lead_after_selection(self, options: list[Option]) -> float | None:
+    def lead_after_selection(self, options: list[PolicyOption]) -> float | None:
         """Both the model and its cutoff are picked."""
         thresholds = [self._thresholds[option.model] for option in options]
         worths, leads = (np.vstack([getattr(one, name) for one in thresholds]) for name in ("worths", "leads"))

@@ -1,7 +1,7 @@
 """A holdout with any number of arms, reduced to what values a policy.
 
-A policy's *totals* are the means, over all people, of each of some *terms* at the arm that it gives them. Its *amounts*
-follow from its totals: the cost, the gain, the worth, and the change in each guardrail.
+A policy's *totals* are the means, over all people, of each of some *summands* at the arm that it gives them. Its
+*amounts* follow from its totals: the cost, the gain, the worth, and the change in each guardrail.
 """
 
 from collections.abc import Callable, Iterable
@@ -35,7 +35,7 @@ class Participants:
     """Its number in the holdout, and so in a resample."""
     place: Indices
     """Where the row stands when all the trial's rows are in the order of their arms."""
-    terms: list[Floats]
+    summands: list[Floats]
     """Each is people × treated arms. The first is the cost. With one arm, the last is 1, which counts heads."""
 
     @cached_property
@@ -44,12 +44,12 @@ class Participants:
 
     @cached_property
     def means(self) -> Floats:
-        """Terms × arms: the totals of giving an arm to everyone."""
-        return np.array([np.einsum("i,ik->k", self.mass, term) for term in self.terms])
+        """Summands × arms: the totals of giving an arm to everyone."""
+        return np.array([np.einsum("i,ik->k", self.mass, summand) for summand in self.summands])
 
     def take(self, rows: Indices) -> "Participants":
-        terms = [term[rows] for term in self.terms]
-        return Participants(self.arm[rows], self.weight[rows], self.row[rows], self.place[rows], terms)
+        summands = [summand[rows] for summand in self.summands]
+        return Participants(self.arm[rows], self.weight[rows], self.row[rows], self.place[rows], summands)
 
 
 @dataclass(frozen=True)
@@ -105,14 +105,14 @@ class Trial:
         place[self._by_arm] = np.arange(size)
         self._chance = self._chance_of_own_arm()
         costs = np.array(terms.costs, np.float64) if holdout.other.costs is None else holdout.other.costs
-        self._terms = [np.broadcast_to(costs, (size, len(self.arms)))]
+        self._summands = [np.broadcast_to(costs, (size, len(self.arms)))]
         self._effects: list[Callable[[Floats], Floats]] = []
         self._residuals = [self._add_outcome(outcome) for outcome in self._outcomes()]
         if len(self.arms) == 1:
-            self._heads = len(self._terms) + 2
-            self._terms += [((arm == one) / self._chance)[:, None] for one in (1, 0)]
-            self._terms.append(np.broadcast_to(1.0, (size, 1)))
-        self.people = Participants(arm, self._weight, np.arange(size), place, self._terms)
+            self._heads = len(self._summands) + 2
+            self._summands += [((arm == one) / self._chance)[:, None] for one in (1, 0)]
+            self._summands.append(np.broadcast_to(1.0, (size, 1)))
+        self.people = Participants(arm, self._weight, np.arange(size), place, self._summands)
         self._noises: dict[int, ArmNoise] = {}
 
     def _outcomes(self) -> list[Outcome]:
@@ -122,7 +122,7 @@ class Trial:
             outcome = Outcome(holdout.sample.response(holdout.adjustment))
         elif not holdout.several and holdout.adjustment.by_arm:
             outcome = replace(outcome, expected=None)
-        outcomes = [outcome, *holdout.other.guardrails.values()]
+        outcomes = [outcome, *(holdout.other.guardrails[name] for name in self.terms.guardrails)]
         if values is None:
             return outcomes
         expected = None if outcome.expected is None else outcome.expected * values[:, None]
@@ -142,10 +142,10 @@ class Trial:
         return np.asarray((mass / mass.sum(axis=1, keepdims=True))[self._fold, arm])
 
     def _add_outcome(self, outcome: Outcome) -> Floats:
-        """Add the terms from which a policy's effect on it follows, and return its residuals."""
-        arm, observed, at = self.holdout.arm, outcome.observed, len(self._terms)
+        """Add the summands from which a policy's effect on it follows, and return its residuals."""
+        arm, observed, at = self.holdout.arm, outcome.observed, len(self._summands)
         if outcome.expected is None and len(self.arms) == 1:
-            self._terms += [((arm == one) * observed / self._chance)[:, None] for one in (1, 0)]
+            self._summands += [((arm == one) * observed / self._chance)[:, None] for one in (1, 0)]
             self._effects.append(lambda totals: self._between_arms(totals, at))
             return observed
         # With several arms and no outcome models, each fold's mean of an arm stands in for that arm's model.
@@ -159,7 +159,7 @@ class Trial:
                 effects[:, one - 1] += level
             else:
                 effects[:] = -level[:, None]
-        self._terms.append(effects)
+        self._summands.append(effects)
         self._effects.append(lambda totals: totals[at])
         return residual
 
@@ -192,7 +192,8 @@ class Trial:
     def _noise(self, amount: int) -> ArmNoise:
         if amount not in self._noises:
             valued = self.terms.unit_value * self._residuals[0 if self.holdout.other.values is None else -1]
-            residual = valued if amount == WORTH else self._residuals[max(amount - WORTH, 0)]
+            outcome = 0 if amount < FIRST_GUARDRAIL else 1 + amount - FIRST_GUARDRAIL  # Its place in `_outcomes`.
+            residual = valued if amount == WORTH else self._residuals[outcome]
             lever = self._weight / np.bincount(self._fold, self._weight)[self._fold] / len(self.folds) / self._chance
             columns = self.holdout.arm, residual, lever, self._weight
             self._noises[amount] = ArmNoise(*(column[self._by_arm] for column in columns))  # type: ignore[arg-type]

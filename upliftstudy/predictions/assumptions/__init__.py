@@ -19,7 +19,7 @@ from upliftstudy.assumptions import (
     doubted,
 )
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
-from upliftstudy.metrics.cautions import misfit
+from upliftstudy.metrics.diagnostics import misfit
 from upliftstudy.metrics.sample import Floats, Indices, Sample
 from upliftstudy.predictions.assumptions.columns import columns_to_search
 from upliftstudy.predictions.assumptions.independence import Dependence, Rows, find_dependence

@@ -20,6 +20,9 @@ from upliftstudy.spec.claim import Level
 from upliftstudy.spec.model import plain, yaml_text
 from upliftstudy.spec.where import conditions, describe
 
+MOST_PLOTTED = 200
+"""Claims in one forest plot."""
+
 
 @dataclass(frozen=True)
 class LevelWords:

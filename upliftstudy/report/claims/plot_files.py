@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from upliftstudy.claims.findings import Finding, Findings, SpecFindings
 from upliftstudy.report.claims import claim_text
+from upliftstudy.report.claims.claim_text import MOST_PLOTTED
 from upliftstudy.report.claims.macros import slug, unique_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_ROWS = 200
 MOST_EACH_PLOTS = 40
 """Each takes about a second to draw."""
 
@@ -49,7 +49,7 @@ def forest_plots(findings: Findings) -> list[ReportPlot]:
     return [
         ReportPlot("forest" if len(findings.specs) == 1 else f"forest-{number}", spec)
         for number, spec in enumerate(findings.specs, start=1)
-        if 0 < sum(not finding.claim.statistic.exact for finding in spec.findings) <= MOST_ROWS
+        if 0 < sum(not finding.claim.statistic.exact for finding in spec.findings) <= MOST_PLOTTED
     ]
 
 

@@ -11,8 +11,7 @@ from matplotlib.patches import Patch
 from upliftstudy.claims.findings import SpecFindings
 from upliftstudy.errors import InputError
 from upliftstudy.report.claims import annotations, claim_text
-from upliftstudy.report.claims.claim_text import LEVELS, Worded
-from upliftstudy.report.claims.plot_files import MOST_ROWS
+from upliftstudy.report.claims.claim_text import LEVELS, MOST_PLOTTED, Worded
 from upliftstudy.report.common.axis import Axis
 from upliftstudy.report.common.dots import dot_plot
 from upliftstudy.report.common.figures import INK, OURS, REGION, SOFT, label, new_figure, shortened
@@ -30,9 +29,9 @@ def forest_plot(specs: Sequence[SpecFindings], for_a_paper: bool = False) -> Fig
     """
     estimated = [Worded(finding) for spec in specs for finding in spec.findings if not finding.claim.statistic.exact]
     marks = {id(finding): ", ".join(claim_text.standing(finding, spec)) for spec in specs for finding in spec.findings}
-    if not 0 < len(estimated) <= MOST_ROWS:
+    if not 0 < len(estimated) <= MOST_PLOTTED:
         raise InputError(
-            f"a forest plot needs from 1 to {MOST_ROWS} claims that are not identities; got {len(estimated)}."
+            f"a forest plot needs from 1 to {MOST_PLOTTED} claims that are not identities; got {len(estimated)}."
         )
     panels = [
         (about.title if not place else "", scale, claims)

@@ -27,7 +27,6 @@ def check_lines(findings: Findings) -> Iterator[Text]:
         # The headline closes the text, and would then be off the first screen.
         if sum(line.plain.count("\n") + 1 for line in (title, *rest)) > SCREEN:
             yield paragraph(headline([spec]), style="bold")
-            yield Text()
         yield from rest
     if overall:
         yield from (Text(), *overall)

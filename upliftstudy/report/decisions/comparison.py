@@ -16,13 +16,6 @@ from upliftstudy.report.decisions.verdict import names
 from upliftstudy.spec.claim import Expect
 
 
-def ranked_models(found: ModelComparison) -> list[str]:
-    """The leader, and then the rest from best to worst on the deciding metric."""
-    metric, first = found.metrics[found.metric], found.decision.model or found.decision.leader.model
-    sign, values = 1 if metric.better == "lower" else -1, {name: own.value for name, own in metric.estimates.items()}
-    return sorted(found.models, key=lambda name: (name != first, values[name] is None, sign * (values[name] or 0)))
-
-
 def diagnostic_sentences(found: ModelComparison) -> list[str]:
     agreement = found.agreement
     if len(found.models) < 2:
@@ -69,7 +62,7 @@ def _metric_lines(found: ModelComparison, name: str, models: list[str]) -> Itera
 
 def comparison_lines(found: ModelComparison, people: int | None, everything: bool) -> Iterator[Text]:
     yield from summary_lines(found, people)
-    models, deciding = ranked_models(found)[: None if everything else MOST_LISTED], found.metrics[found.metric]
+    models, deciding = found.ranked_models[: None if everything else MOST_LISTED], found.metrics[found.metric]
     for name in headline_metrics(found) if everything else [found.metric]:
         yield from _metric_lines(found, name, models)
     if pairs := _pairs(models, everything):
@@ -92,7 +85,7 @@ def comparison_page(found: ModelComparison, people: int | None, everything: bool
     from upliftstudy.report.common.figures import embedded
     from upliftstudy.report.decisions.model_plots import PLOTS, comparison_plot
 
-    (title, estimates, chance), models = shown(found, found.metric), ranked_models(found)
+    (title, estimates, chance), models = shown(found, found.metric), found.ranked_models
     figures = [figure for estimate in estimates.values() for figure in (estimate.value, *(estimate.bounds or ()))]
     listed = models[: None if everything else MOST_LISTED]
     return decision_page(

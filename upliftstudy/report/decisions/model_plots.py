@@ -12,7 +12,6 @@ from upliftstudy.holdout.comparison import ModelComparison
 from upliftstudy.metrics.catalog import find_column
 from upliftstudy.predictions.scoring import ScoreTable
 from upliftstudy.report.common.figures import OURS, SOFT, label, look, new_figure
-from upliftstudy.report.decisions.comparison import ranked_models
 
 MOST_DRAWN = 5
 MOST_BANDED = 3
@@ -30,7 +29,7 @@ def comparison_plot(found: ModelComparison, kinds: Sequence[str]) -> Figure:
     for kind in kinds:
         if kind not in PLOTS:
             raise InputError(f'no plot "{kind}". {suggestion(kind, PLOTS)}')
-    across, models = min(len(kinds), 3), ranked_models(found)[:MOST_DRAWN]
+    across, models = min(len(kinds), 3), found.ranked_models[:MOST_DRAWN]
     down = -(-len(kinds) // across)
     with new_figure(4.2 * across, 3.1 * down + 0.2 * (len(models) // (2 * across) + 1)) as figure:
         for place, kind in enumerate(kinds):

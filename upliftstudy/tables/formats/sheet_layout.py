@@ -25,7 +25,7 @@ _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 @dataclass
-class Layout:
+class SheetLayout:
     is_chart: bool = False
     merges: list[Span] | None = None
     """None if the format does not show them. Rows and columns count from 0, at A1."""
@@ -33,10 +33,10 @@ class Layout:
     """The row, the column and the format of each cell with one like 00000."""
 
 
-def layout_of(data: bytes, sheet: str, name: str) -> Layout:
+def layout_of(data: bytes, sheet: str, name: str) -> SheetLayout:
     """Refuses a sheet that could not be loaded for its extent."""
     if not zipfile.is_zipfile(io.BytesIO(data)) or data.startswith(b"\xd0\xcf"):
-        return Layout()  # The old format, which has at most 65,536 rows.
+        return SheetLayout()  # The old format, which has at most 65,536 rows.
     with zipfile.ZipFile(io.BytesIO(data)) as book:
         if sum(part.file_size for part in book.infolist()) > MAX_UNPACKED_BYTES:
             raise InputError(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e9:g} GB.")
@@ -50,7 +50,7 @@ def layout_of(data: bytes, sheet: str, name: str) -> Layout:
                 if extent := re.search(rb"\x94\x01\x10(.{16})", file.read(1_000), re.DOTALL):
                     _, last_row, _, last_column = struct.unpack("<4I", extent[1])
                     _refuse_strays(last_row + 1, last_column + 1, book.getinfo(part).file_size // 10, "a sheet", name)
-    return Layout()
+    return SheetLayout()
 
 
 def _refuse_strays(rows: int, columns: int, filled: int, sheet: str, name: str) -> None:
@@ -61,13 +61,13 @@ def _refuse_strays(rows: int, columns: int, filled: int, sheet: str, name: str) 
         )
 
 
-def _of_excel(book: zipfile.ZipFile, sheet: str, name: str) -> Layout:
+def _of_excel(book: zipfile.ZipFile, sheet: str, name: str) -> SheetLayout:
     sheets = ElementTree.fromstring(book.read("xl/workbook.xml")).iterfind(".//{*}sheet")
     link = [text for one in sheets if one.get("name") == sheet for key, text in one.items() if key.endswith("}id")]
     links = ElementTree.fromstring(book.read("xl/_rels/workbook.xml.rels"))
     target = {one.get("Id"): one.attrib["Target"] for one in links}[link[0]]
     if "chartsheets/" in target:
-        return Layout(is_chart=True)
+        return SheetLayout(is_chart=True)
     formats, merges, padded = _padding_formats(book), [], []
     rows = columns = filled = 0
     for text in _blocks(book, posixpath.join("/xl", target).lstrip("/")):
@@ -83,7 +83,7 @@ def _of_excel(book: zipfile.ZipFile, sheet: str, name: str) -> Layout:
             first, last = _column_number(left), _column_number(right)
             merges.append(Span(int(top) - 1, first - 1, int(bottom) - int(top) + 1, last - first + 1))
     _refuse_strays(rows, columns, filled, f'sheet "{sheet}"', name)
-    return Layout(merges=merges, padded=padded)
+    return SheetLayout(merges=merges, padded=padded)
 
 
 def _blocks(book: zipfile.ZipFile, part: str) -> Iterator[str]:
@@ -120,7 +120,7 @@ def as_shown(digits: str, code: str) -> str:
     return "".join(reversed(shown))
 
 
-def _of_open_document(book: zipfile.ZipFile, sheet: str, name: str) -> Layout:
+def _of_open_document(book: zipfile.ZipFile, sheet: str, name: str) -> SheetLayout:
     merges: list[Span] = []
     row = column = rows = columns = filled = 0
     current, repeats = "", 1
@@ -141,7 +141,7 @@ def _of_open_document(book: zipfile.ZipFile, sheet: str, name: str) -> Layout:
                 if len(element) or any(key.endswith("value-type") for key in element.attrib):
                     rows, columns, filled = max(rows, row + repeats), max(columns, column), filled + 1
     _refuse_strays(rows, columns, filled, "a sheet", name)
-    return Layout(merges=merges)
+    return SheetLayout(merges=merges)
 
 
 def _count(element: ElementTree.Element, what: str) -> int:

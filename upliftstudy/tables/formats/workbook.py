@@ -13,7 +13,7 @@ from upliftstudy.errors import InputError, listing, suggestion
 from upliftstudy.spec.base import folded
 from upliftstudy.tables.cells.grid import Grid, Span, grid_table
 from upliftstudy.tables.cells.header import ROWS_SEARCHED
-from upliftstudy.tables.formats.sheet_layout import Layout, as_shown, layout_of
+from upliftstudy.tables.formats.sheet_layout import SheetLayout, as_shown, layout_of
 from upliftstudy.tables.table import Table, parse_numbers
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def read_workbook(data: bytes, name: str, sheet: str | None, header: int | None,
 
 
 def _grid(
-    text: "fastexcel.ExcelSheet", numbers: "fastexcel.ExcelSheet", layout: Layout, verbatim: Collection[str]
+    text: "fastexcel.ExcelSheet", numbers: "fastexcel.ExcelSheet", layout: SheetLayout, verbatim: Collection[str]
 ) -> Grid:
     # As text, fastexcel rounds numbers to nine decimals.
     columns = [
