@@ -11,6 +11,7 @@ import lxml.etree
 from upliftstudy.errors import InputError
 from upliftstudy.tables.cells.grid import Grid
 from upliftstudy.tables.documents.listed import (
+    MAX_CELL_CHARACTERS,
     MAX_CELLS,
     MAX_COLUMNS,
     MAX_NESTING,
@@ -81,7 +82,10 @@ def _printed(element: Element, depth: int = 0) -> str:
 
 
 def _text(element: Element | None) -> str:
-    return "" if element is None else cell_text(_printed(element))
+    if element is None:
+        return ""
+    require_within(sum(map(len, element.itertext())), MAX_CELL_CHARACTERS, "characters in a cell")
+    return cell_text(_printed(element))
 
 
 def _is_table(element: Element) -> bool:
@@ -113,6 +117,7 @@ def _span(cell: Element, kind: str) -> int:
 
 
 def _grid(table: Element) -> Grid:
+    require_within(int(table.xpath("count(.//td) + count(.//th)")), MAX_CELLS, "cells")
     rows, placed, busy_until, covered = list(_rows(table)), [], dict[int, int](), 0
     for top, row in enumerate(rows):
         left = 0

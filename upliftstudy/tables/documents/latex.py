@@ -9,7 +9,14 @@ from functools import partial
 
 from upliftstudy.errors import InputError
 from upliftstudy.tables.cells.grid import Grid
-from upliftstudy.tables.documents.listed import MAX_CELLS, MAX_NESTING, MAX_TABLES, Listed, require_within
+from upliftstudy.tables.documents.listed import (
+    MAX_CELLS,
+    MAX_NESTING,
+    MAX_TABLES,
+    Listed,
+    require_small,
+    require_within,
+)
 from upliftstudy.tables.documents.printing import cell_text, unmarked
 from upliftstudy.tables.documents.tex_tabular import ENVIRONMENTS, tabular_grid
 from upliftstudy.tables.documents.tex_text import printed
@@ -118,13 +125,17 @@ class _Paper:
     def grid(self, tabular: _Environment) -> Grid:
         body = self.source[tabular.start : tabular.end]
         require_within(len(body), MAX_TABULAR_CHARACTERS, "characters")
-        require_within(body.count("&"), MAX_CELLS, "cells")
+        require_small(re.split(r"\\\\|\\tabularnewline|\\cr\b", body), "&")
+        require_within(sum(map(int, re.findall(r"\\multicolumn\s?\{(\d{1,9})\}", body))), MAX_CELLS, "cells")
         return tabular_grid(tabular.name, tree_of(self.macros.expanded(body, tabular.start)))
 
 
 def latex_tables(text: str) -> list[Listed]:
     """A tabular of one column, as in a cell of two lines or a list of authors, is no table."""
-    paper = _Paper(source := _without_comments(text))
+    source = _without_comments(text)
+    if "&" in source and "\\\\" in source and "\\begin" not in source:  # Rows that a script wrote, to be included.
+        source = f"\\begin{{tabular}}{{l}}{source}\n\\end{{tabular}}"
+    paper = _Paper(source)
     ampersands = [found.start() for found in re.finditer(r"&|\\input\b", source)]
     tabulars = [
         tabular

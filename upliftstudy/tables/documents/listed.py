@@ -13,6 +13,7 @@ MAX_NESTING = 100
 MAX_COLUMNS = 2_000
 MAX_CELLS = 1_000_000
 """Counting each that a span covers."""
+MAX_CELL_CHARACTERS = 20_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class PrintedCell:
 def require_within(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(f"it has more than {limit:,} {what}, which is the limit.")
+
+
+def require_small(rows: Sequence[str], separator: str) -> None:
+    """From the source of the rows, since parsing them would take far longer than counting."""
+    counts = [row.count(separator) for row in rows]
+    require_within(max(counts, default=0) - 1, MAX_COLUMNS, "columns")
+    require_within(sum(counts), MAX_CELLS, "cells")
+    longest = max(
+        (len(cell) for row in rows if len(row) > MAX_CELL_CHARACTERS for cell in row.split(separator)), default=0
+    )
+    require_within(longest, MAX_CELL_CHARACTERS, "characters in a cell")
 
 
 def grid_of(placed: Sequence[tuple[int, int, PrintedCell]], height: int, rules: Collection[int]) -> Grid:

@@ -1,12 +1,13 @@
 """The tables of a Markdown file, by way of the HTML that it would show."""
 
+import re
 from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from upliftstudy.tables.documents.html import FORMULA, html_tables
-from upliftstudy.tables.documents.listed import Listed
+from upliftstudy.tables.documents.listed import MAX_TABLES, Listed, require_small, require_within
 
 
 def _formula(state: StateInline, silent: bool) -> bool:
@@ -22,6 +23,8 @@ def _formula(state: StateInline, silent: bool) -> bool:
 
 
 def markdown_tables(text: str) -> list[Listed]:
+    require_small(rows := [line for line in text.split("\n") if "|" in line], "|")
+    require_within(sum("-" in row and not re.search(r"[^-|:\s]", row) for row in rows), MAX_TABLES, "tables")
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.inline.ruler.before("escape", "formula", _formula)
     return html_tables(parser.render(text))

@@ -6,11 +6,10 @@ Each format marks where its type changes and what is raised or lowered. Only thi
 import re
 import unicodedata
 
-from upliftstudy.tables.documents.listed import require_within
+from upliftstudy.tables.documents.listed import MAX_CELL_CHARACTERS, require_within
 
 SEAM, RAISED, LOWERED, LEVEL = "\x01\x02\x03\x04"
 """A seam is where the type changes, or something was dropped. A raised or lowered text ends at `LEVEL`."""
-MAX_CELL_CHARACTERS = 20_000
 _MARKERS = dict.fromkeys(range(5))
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _SAME = {"−": "-", "∗": "*", "⋆": "*", "⋅": "×", "·": "×", "ϵ": "ε"} | dict.fromkeys(
