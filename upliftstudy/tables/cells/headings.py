@@ -15,7 +15,8 @@ Headings: TypeAlias = list[tuple[str, ...]]
 
 MOST_ROWS = 10
 _NUMERIC = re.compile(
-    r"(\\[A-Za-z]+\W*|[$€£¥(<>≤≥~∼≈]\s?)?[-+−]?\.?\d[\d.,]*([eE][-+]?\d+)?\s?(%|[^\W\d_]{1,3})?($|[\s±(\[^_|}×]|\+/?-)"
+    r"(\\[A-Za-z]+\W*|[$€£¥(<>≤≥~∼≈]\s?)?[-+−]?\.?\d[\d.,]*([eE][-+]?\d+)?\s?(%|[^\W\d_]{1,3})?"
+    r"($|[\s±(\[^_|}×]|\+/?-|/\d+\.\d)"
 )
 
 
@@ -61,7 +62,9 @@ def header_depth(rows: Sequence[Row], ruled: int | None) -> int:
     if not numeric:
         return ruled if ruled and ruled <= MOST_ROWS else 1
     first = [rows[0][place] for place in numeric]
-    if not ruled and all(map(looks_numeric, first)) and re.search(r"\.\d\d", "".join(first)):
+    # Rows of results above the first rule are a first group of rows, in a table that has no header.
+    above_rule = (row[place] for row in rows[: ruled or 1] for place in numeric)
+    if ruled != 1 and all(map(looks_numeric, above_rule)) and re.search(r"\.\d\d", "".join(first)):
         return 0
     labels = sorted(set(range(len(rows[0]))) - set(numeric))
     depth = 1
@@ -86,7 +89,8 @@ def read_header(rows: Sequence[Row], depth: int, name: str, *, has_rules: bool =
         raise InputError(f"{name} has no rows below its header.")
     upper = [[cell.strip() for cell in row] for row in rows[:depth]]
     # pandas gives the names of an index a row of their own, which may or may not have been counted.
-    if depth > 1 and _names_the_index(upper[-1]):
+    # Headings above those names show that they are a row of headings, with blanks at its end.
+    if depth > 1 and _names_the_index(upper[-1]) and not any(upper[-2][: upper[-1].index("") - 1]):
         upper = _with_index_names(upper[:-1], upper[-1])
     elif (
         0 < depth < len(rows)

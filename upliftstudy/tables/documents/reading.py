@@ -13,7 +13,7 @@ import polars as pl
 from upliftstudy.errors import InputError
 from upliftstudy.files import read_text
 from upliftstudy.tables.cells.grid import Body, grid_table
-from upliftstudy.tables.cells.headings import numeric_columns
+from upliftstudy.tables.cells.headings import Header, numeric_columns
 from upliftstudy.tables.documents.listed import Listed
 from upliftstudy.tables.summaries import printed_part
 from upliftstudy.tables.table import Table
@@ -92,11 +92,19 @@ def read_document(path: Path, name: str, kind: str, wanted: int | str | None, he
     with _naming(which):
         grid, origin = tables[number - 1].grid(), f"{which} {described(tables[number - 1], 300)}".strip()
     table = grid_table(grid, name, header, tidy=_as_read)
-    return replace(table, respell=partial(printed_part, table, "estimate"), printed_as=origin)
+    return replace(table, respell=partial(_estimates, table), printed_as=origin)
+
+
+def _estimates(table: Table, cells: pl.Series) -> pl.Series:
+    """A run that was out of memory or time has no result. As labels, these words stay."""
+    if cells.dtype == pl.String:
+        cells = cells.replace(["OOM", "OOT", "TLE", "DNF"], None)
+    return printed_part(table, "estimate", cells)
 
 
 def _as_read(body: Body) -> Body:
     """A spread on a row of its own joins its estimate, and a label that is printed once serves its group."""
+    body = _with_spreads_beside(body)
     rows, places = [list(row) for row in body.cells.rows()], list(body.rows)
     figures = numeric_columns([*body.cells.head(200).rows()])
     kept = [0] if rows else []
@@ -104,7 +112,9 @@ def _as_read(body: Body) -> Body:
         above, row = rows[kept[-1]], rows[at]
         own = [place for place, cell in enumerate(row) if cell and (place in figures or cell != above[place])]
         own = [place for place in own if row[place] != above[place] or _SPREAD.fullmatch(row[place])]
-        if own and all(_SPREAD.fullmatch(row[place]) and place and above[place] for place in own):
+        # A label may run on beside the spreads, in brackets.
+        spreads = [place for place in own if place or not re.fullmatch(r"\(.*\)", row[place])]
+        if spreads and all(_SPREAD.fullmatch(row[place]) and place and above[place] for place in spreads):
             for place in own:
                 above[place] += f" {row[place]}"
         else:
@@ -116,4 +126,35 @@ def _as_read(body: Body) -> Body:
         if rows[0][place] and not any(re.search(r"\.\d\d", row[place]) and place in figures for row in rows):
             for above, row in pairwise(rows):
                 row[place] = row[place] or above[place]
+    for place in set(range(body.cells.width)) - set(figures):
+        for row, label in zip(rows, _spelled_out([row[place] for row in rows]), strict=True):
+            row[place] = label
     return Body(body.header, pl.DataFrame(rows, body.cells.schema, orient="row"), [places[at] for at in kept])
+
+
+def _with_spreads_beside(body: Body) -> Body:
+    """Authors align spreads by giving them a column of their own, and sometimes the ± too."""
+    columns, headings = list[pl.Series](), list[tuple[str, ...]]()
+    for cells, heading in zip(body.cells, body.header.headings, strict=True):
+        unnamed = bool(columns) and all(own in ("", left) for own, left in zip(heading, headings[-1], strict=True))
+        if unnamed and _are_spreads(columns[-1], cells):
+            columns[-1] = (columns[-1] + " " + cells).str.strip_chars()
+        else:
+            columns.append(cells)
+            headings.append(heading)
+    return Body(Header(headings, body.header.rows), pl.DataFrame(columns), body.rows)
+
+
+def _are_spreads(left: pl.Series, cells: pl.Series) -> bool:
+    fitting = cells.str.contains(r"^(±|[(\[].*\.\d.*[)\]]$)") | left.str.ends_with("±")
+    return bool(fitting.any() and (fitting | (cells == "")).all())
+
+
+def _spelled_out(labels: list[str]) -> list[str]:
+    """A label such as "+ tuning" adds to the one above. Where it adds to several, they are different models."""
+    whole, base = [], ""
+    for label in labels:
+        adds = re.match(r"\+|w/|with(out)? ", label)
+        base = base if adds else label
+        whole.append(f"{base} {label}".strip() if adds else label)
+    return whole if len(set(whole)) > len(set(labels)) else labels
