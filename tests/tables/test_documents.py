@@ -80,6 +80,7 @@ MATH += '<annotation encoding="application/x-tex">{0}</annotation></semantics></
         ("tex", r"0.85 $\bullet$", 0.85),
         ("md", "0.85 (-1.2%)", 0.85),
         ("md", r"$\mathbf{6 1 . 2 5}$", 61.25),
+        ("tex", "OOM", None),
         ("tex", "---", None),
         ("tex", "N/A", None),
         ("md", "**0.53** ± 0.02", 0.53),
@@ -173,6 +174,32 @@ def test_columns_that_print_as_one_are_one():
     assert rows_of(table) == [("a", "1.25", "0.5±0.1"), ("b", "2.5", "0.6±0.2")]
 
 
+def test_spreads_in_columns_of_their_own_join_their_estimates():
+    head = r"name & \multicolumn{3}{c}{x} & y &"
+    table = read("t.tex", tabular(head, r"\midrule a & 0.5 & $\pm$ & 0.1 & 2.5 & (0.3)", "b & 0.6 & & & 3.5 & (0.4)"))
+    assert rows_of(table) == [("a", "0.5 ± 0.1", "2.5 (0.3)"), ("b", "0.6", "3.5 (0.4)")]
+
+
+def test_a_label_may_run_on_beside_the_spreads():
+    table = read("t.tex", tabular("name & x", r"\midrule tree & 0.5", "(deep) & (0.1)", "line & 0.6"))
+    assert rows_of(table) == [("tree (deep)", "0.5 (0.1)"), ("line", "0.6")]
+
+
+def test_a_label_that_adds_to_several_models_names_each():
+    table = read("t.md", "name|x\n-|-\na|0.1\n\\+ tuned|0.2\nb|0.3\n\\+ tuned|0.4\n")
+    assert table.labels("name").to_list() == ["a", "a + tuned", "b", "b + tuned"]
+
+
+def test_a_last_column_with_one_heading_leaves_the_others_theirs():
+    rows = (r"& \multicolumn{2}{c}{A} & Mean", "name & x & y &", r"\midrule a & 0.1 & 0.2 & 0.3")
+    assert read("t.tex", tabular(*rows)).columns == ["name", "A/x", "A/y", "Mean"]
+
+
+def test_a_file_of_rows_alone_keeps_its_first():
+    table = read("t.tex", r"a & 0.11 \\ b & 0.22 \\ \midrule c & 0.33 \\ \botrule")
+    assert rows_of(table) == [("a", "0.11"), ("b", "0.22"), ("c", "0.33")]
+
+
 def test_a_longtable_has_one_header():
     text = r"""\begin{longtable}{lr}\caption{Long}\label{tab:long}\\ name & value \\ \hline \endfirsthead
         name & again \\ \endhead \multicolumn{2}{r}{continued} \\ \endfoot
@@ -235,6 +262,53 @@ def test_a_report_names_the_table_and_says_that_it_is_rounded():
     assert 'table 1 of r.md "Main results". Printed figures are rounded' in text
 
 
+def markdown(head, *rows):
+    return "\n".join([head, "-|" * head.count("|") + "-", *rows])
+
+
+HORIZONS = tabular(
+    r"\multicolumn{2}{c}{Models} & \multicolumn{2}{c}{Forest} & \multicolumn{2}{c}{Lasso}",
+    r"\multicolumn{2}{c}{Metric} & MSE & MAE & MSE & MAE",
+    r"\midrule u & 7 & 0.11 & 0.2 & 0.35 & 0.4",
+    "& 14 & 0.52 & 0.6 & 0.71 & 0.8",
+    "v & 7 & 0.13 & 0.3 & 0.57 & 0.7",
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "drafted"),
+    [
+        ("t.tex", HORIZONS, 'instance: ["Models/Metric", "Models/Metric_2"]'),
+        (
+            "t.md",
+            markdown("Model|u MSE|u MAE|v w MSE|v w MAE", "a|0.1|0.2|0.4|0.7", "b|0.5|0.9|0.6|0.8"),
+            "levels: [instance, metric]",
+        ),
+        (
+            "t.md",
+            markdown("Model|Params|u (F1)|v|w|x|y", "a|1.5M|0.1|OOM|1.0|0.4|0.1/0.2", "b|2.5M|0.5|0.9|2.0|0.8|0.3/0.4"),
+            'instances: ["u (F1)", v, w, x]',
+        ),
+        (
+            "t.tex",
+            tabular("Model & u & v", r"\midrule a & 0.1 & 0.3", "b & 0.5 & 0.9", r"$\Delta$ & \up{0.4} & \up{0.6}"),
+            'not: ["Δ"]',
+        ),
+        (
+            "t.md",
+            markdown("Shift|Model|MSE", "u|a|0.1", "u|b|0.5", "v|a|0.2", "v|b|0.9"),
+            "instance: Shift",
+        ),
+    ],
+    ids=["two label columns", "two levels in one row", "sizes and pairs", "a row of gains", "data sets by any name"],
+)
+def test_what_init_writes_for_a_papers_layout_runs(cli, name, text, drafted):
+    Path(name).write_text(text, "utf-8")
+    cli("init", name, "--unit", "instance", "--direction", "lower")
+    assert drafted in Path("spec.yaml").read_text("utf-8")
+    assert upliftstudy.check("spec.yaml").tidy()["estimate"].item() > 0
+
+
 def test_a_join_adds_columns_and_its_file_is_evidence():
     RUNS.write_csv("long.csv")
     names = RUNS["instance"].unique().sort()
@@ -262,8 +336,14 @@ def test_a_join_adds_columns_and_its_file_is_evidence():
         ("t.html", "<table>" + "<tr><td colspan=1000 rowspan=0>1<td>2" * 5000),
         ("t.html", "<table><tr><td>a<td>" + "<b>" * 5000 + "1"),
         ("t.md", "x" * 5_000_001),
+        ("t.tex", tabular(*[r"x & \multicolumn{1900}{c}{1}"] * 5000)),
+        ("t.tex", tabular("1&" * 400_000)),
+        ("t.tex", tabular("x & " + "1" * 1_000_000)),
+        ("t.html", "<table><tr><td>a<td>" + "$1$ " * 500_000),
+        ("t.md", "a|b\n-|-\nx|" + "[*" * 500_000),
+        ("t.md", "a|b\n-|-\n1|2\n\n" * 100_000),
     ],
-    ids=range(10),
+    ids=range(16),
 )
 def test_what_is_past_a_limit_is_refused(name, text):
     with pytest.raises(InputError, match="limit"):

@@ -17,6 +17,7 @@ from upliftstudy.spec.claim import refuse_partition
 from upliftstudy.spec.metrics import direction_of
 from upliftstudy.tables import layouts
 from upliftstudy.tables.results import KEY
+from upliftstudy.tables.summaries import undecorated
 
 
 def draft(pattern: str, output: Path, interview: Interview) -> tuple[str, str]:
@@ -79,7 +80,7 @@ def _models(shape: Shape, metric: str) -> list[str]:
     if not (columns := shape.columns_of("model")):
         return []
     stack, long = shape.stack, "metric" in shape.roles
-    kept = stack.labels("value" if long else metric).str.contains(r"\d")
+    kept = undecorated(stack.labels("value" if long else metric)).str.contains(r"^[^\\\d]*\d")
     for column, value in (values_of(shape.where) | ({"metric": metric} if long else {})).items():
         kept &= ~stack.labels(column).is_in(value["not"]) if isinstance(value, dict) else stack.labels(column) == value
     name = pl.concat_str(pl.all().fill_null(""), separator="/").alias("model")

@@ -19,8 +19,9 @@ _ROLES = {
 }
 _METRIC = re.compile(
     r"(^|_)(acc|accuracy|auc|auroc|auuc|qini|f1|precision|recall|r2|r?mse|mae|pehe|bias|loss|logloss|error|risk|score"
-    r"|result|value|time|seconds|coverage|regret)(_|$)"
+    r"|result|value|time|seconds|coverage|regret|bleu|rouge|wer|ece|nll|brier|ndcg|mrr|top_[15])(_|$)"
 )
+_ASIDE = re.compile(r"(?i)^Δ|\b(param(eter)?s?|[gmt]?flops|size|time|speed|latency|memory|gain)\b")
 _MARKS = {
     "se": "se|sem|stderr|std_?err(?:or)?|standard_error",
     "sd": "sd|std|std_?dev|stdev|standard_deviation",
@@ -48,6 +49,32 @@ def like_a_total(column: str) -> bool:
     return bool(named_as_totals(["", column]))
 
 
+def alike(table: Stack, columns: Sequence[str]) -> list[str]:
+    """Those that could hold one metric. Beside its data sets, a paper also prints sizes, times and gains."""
+    names = [column for column in columns if not like_a_total(column)]
+    plain = [name for name in names if not _ASIDE.search(name)]
+    return plain if is_printed(table) and 2 * len(plain) > len(names) else names
+
+
+def bare(column: str) -> str:
+    """Without what a data set's name may carry, as in MRPC (F1) ↑."""
+    return re.sub(r"\(.*\)|[↑↓]", "", column).strip() or column
+
+
+def is_printed(table: Stack) -> bool:
+    return bool(table.tables[0].printed_as)
+
+
+def _mostly(table: Stack, column: str, pattern: str) -> bool:
+    cells = table.labels(column).drop_nulls().head(200).str.replace_all(r"\\[A-Za-z]+", "")
+    return 2 * cells.str.contains(pattern).sum() > len(cells)
+
+
+def _prints_figures(table: Stack, column: str) -> bool:
+    """In a document, a few cells that cannot be read, such as OOM, do not make a column one of labels."""
+    return is_printed(table) and _mostly(table, column, r"^\PL*\.\d\pL?\PL*$")
+
+
 def measured(table: Stack) -> list[str]:
     """Whole numbers are taken for ids and settings, unless the table has nothing else."""
     return [column for column in table.columns if _is_measured(table, column, False)] or [
@@ -55,9 +82,15 @@ def measured(table: Stack) -> list[str]:
     ]
 
 
+def _has_role(column: str) -> bool:
+    return plain_words(column) in (*ROLES, "id", "column_1") or any(named_like(role, [column]) for role in _ROLES)
+
+
 def _is_measured(table: Stack, column: str, whole: bool) -> bool:
-    if plain_words(column) in (*ROLES, "id", "column_1") or any(named_like(role, [column]) for role in _ROLES):
+    if _has_role(column):
         return False
+    if _prints_figures(table, column):
+        return not _mostly(table, column, r"\d\s*/\s*\d")  # Two figures in a cell.
     try:
         numbers = table.numbers(column)
     except InputError:
@@ -67,7 +100,8 @@ def _is_measured(table: Stack, column: str, whole: bool) -> bool:
 
 def is_label(table: Stack, column: str) -> bool:
     try:
-        return bool(table.distinct(column)) and not _is_measured(table, column, False)
+        figures = _is_measured(table, column, False) or (_prints_figures(table, column) and not _has_role(column))
+        return bool(table.distinct(column)) and not figures
     except InputError:  # A nested column has no labels.
         return False
 

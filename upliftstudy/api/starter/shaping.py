@@ -1,7 +1,9 @@
 """The `data` section that a table needs, and whether it holds runs, splits of one sample or printed summaries."""
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, Literal
 
 import polars as pl
@@ -87,10 +89,11 @@ class Shape:
         forced = any(map(self.given.get, ("wide", "columns", "levels")))
         if "metric" in self.roles and not forced:
             return
-        if levels := levels_of(stack, self.measured, labels, interview):
+        flat = self.given.get("columns") and not self.given.get("levels")
+        if levels := None if flat else levels_of(stack, self.measured, labels, interview):
             wide: dict[str, Any] = {"levels": levels}
         elif forced or self._looks_wide(labels):
-            names = [column for column in self.measured if not hints.like_a_total(column)]
+            names = hints.alike(stack, self.measured)
             if len(names) < 2:
                 raise InputError(f"a wide table has several columns of numbers, but this has {listing(names)}.")
             role = role_of_columns(stack, names, labels, interview)
@@ -100,18 +103,33 @@ class Shape:
         else:
             return
         if not levels or "metric" not in levels.value:
-            question = f"Which metric do the columns {listing(self.measured, 4)} hold?"
+            question = f"Which metric do the columns {listing(hints.alike(stack, self.measured), 4)} hold?"
             wide["value"] = interview.ask("wide", question, "score")
         self._data["wide"] = wide
-        layout = layout_of(self.stack, validated(Wide, Source("wide", values_of(wide))))
-        self.stack, self.measured = lengthened(self.stack, layout), layout.metrics
+        named = [name.strip() for role in ("instance", "model") for name in (self.given.get(role) or "").split(",")]
+        stub = [*takewhile(labels.__contains__, stack.columns), *self._settings, *named] if levels else []
+        layout = layout_of(stack, validated(Wide, Source("wide", values_of(wide))), stub)
+        used = {*layout.taken, *labels, *named, *self._settings, *self._keys()}
+        if hints.is_printed(stack) and (
+            left := [one for one in stack.columns if one not in used and stack.distinct(one)]
+        ):
+            interview.assume("wide", None, f"The figures in {listing(left)} are left out.")
+        # The metric that most columns hold comes first.
+        held = Counter(metric for own in layout.columns.values() for metric in own)
+        self.stack, self.measured = lengthened(stack, layout), [metric for metric, _ in held.most_common()]
         self._spreads = hints.spreads(self.stack, self.measured)
 
     def _looks_wide(self, labels: list[str]) -> bool:
-        if len(self.measured) < 2 or any(map(hints.like_a_metric, self.measured)):
+        names = self.measured
+        if hints.is_printed(self.stack):
+            # Arrows on all the columns may be on data sets, but arrows that differ are on metrics.
+            mixed = {"↑", "↓"} <= set("".join(names := hints.alike(self.stack, names)))
+            names = names if mixed else [*map(hints.bare, names)]
+        if len(names) < 2 or any(map(hints.like_a_metric, names)):
             return False
         if self._has_models():  # Beside a column of models, other names are as likely to be metrics as data sets.
-            return bool(self.stack.tables[0].printed_as) and not hints.named_like("instance", labels)
+            has_instances = self.given.get("instance") or hints.named_like("instance", labels)
+            return hints.is_printed(self.stack) and not has_instances
         usual = {column for role in ("instance", "fold", "seed") for column in hints.named_like(role, labels)}
         varied = [column for column in labels if len(self.stack.distinct(column)) > 1]
         return bool(self.given.get("instance")) or len(set(varied) - usual - set(self._settings)) <= 1
@@ -140,6 +158,8 @@ class Shape:
         others = [one for one in labels if one not in spoken_for and len(self.stack.distinct(one)) > 1]
         keys = [*self._keys(), *(one for one in labels if one in spoken_for)]
         likely = hints.named_like("instance", labels) or others[: "wide" in self._data]
+        if hints.is_printed(self.stack) and self._has_models() and (needed := self._telling_apart(keys, others)):
+            likely = [",".join(needed)]
         likely = [",".join(self._settings)] if self._settings and "wide" in self._data else likely
         if self.given.get("instance") or likely:
             self._ask_instance(likely[0] if likely else "")
@@ -148,6 +168,13 @@ class Shape:
                 self._ask_instance()
         elif self.count(keys) < self.stack.height and not self._files_as("instance") and others:
             self._ask_instance()
+
+    def _telling_apart(self, keys: list[str], labels: list[str]) -> list[str]:
+        """A paper prints each result once, so these are what it takes to name a row, as a data set and a horizon."""
+        needed: list[str] = []
+        for label in labels:
+            needed += [label] * (self.count([*keys, *needed, label]) > self.count([*keys, *needed]))
+        return needed
 
     def _ask_instance(self, default: str = "") -> None:
         self._ask_columns("instance", "one data set or realization", default)
@@ -164,6 +191,8 @@ class Shape:
         if self.given.get("model") or likely or not self._files_as("model"):
             labels = [one for one in labels if self._tells_apart(one)] if len(labels) > 1 else labels
             only = [one for one in labels if not hints.named_like("seed", [one]) + hints.named_like("fold", [one])]
+            if hints.is_printed(self.stack) and len(only) > 1:
+                only = [",".join(self._telling_apart(self._keys(), only))]
             self._ask_columns("model", "the model", (likely or only * (len(only) == 1) or [""])[0])
 
     def _place_seeds(self) -> None:
@@ -231,6 +260,7 @@ class Shape:
         for column in (column for role in KEY for column in self.columns_of(role)):
             held = self.stack.labels(column).drop_nulls().unique(maintain_order=True).to_list()
             totals = named_as_totals(held, of_models=column in self.columns_of("model"))
+            totals += [label for label in held[1:] if label.startswith("Δ")] if hints.is_printed(self.stack) else []
             if totals := list(dict.fromkeys([*totals, *by_value.get(column, ())])):
                 why = f"{listing(totals)} is taken to sum up other rows."
                 self.where[column] = self.interview.assume("where", {"not": totals}, why)

@@ -10,6 +10,7 @@ from upliftstudy.api.starter import hints
 from upliftstudy.api.starter.asking import Interview, Noted
 from upliftstudy.errors import InputError, listing
 from upliftstudy.tables.stack import Stack
+from upliftstudy.tables.steps.lengthening import crossed
 
 MOST_SETTINGS, MOST_LISTED = 8, 12
 _LEVELS = ("model", "instance", "metric", "repeat")
@@ -55,10 +56,11 @@ def role_of_columns(stack: Stack, names: Sequence[str], labels: Sequence[str], i
     if not given.get("columns"):
         if (has_models and has_instances) or (role == "repeat" and in_files):
             return Noted("repeats")
-        if has_models or has_instances:
+        # In a paper, the columns beside its models may as well be metrics whose names we do not know.
+        if has_instances or (has_models and (role == "instance" or not hints.is_printed(stack))):
             return Noted("instances" if has_models else "models")
     of_rows = _evident_role(stack.distinct(labels[0])) if labels else "instance"
-    likely = "instances" if role == "instance" or (role != "model" and of_rows == "model") else "models"
+    likely = "instances" if has_models or role == "instance" or (role != "model" and of_rows == "model") else "models"
     question = f"Are the columns {listing(names, 4)} models, instances (data sets) or repeats?"
     return interview.ask("columns", question, likely, ("models", "instances", "repeats"))
 
@@ -68,9 +70,18 @@ def listed(stack: Stack, names: Sequence[str]) -> Any:
     return {"not": others} if len(names) > MOST_LISTED > len(others) else list(names)
 
 
+def _in_one_row(stack: Stack, names: Sequence[str], interview: Interview) -> list[tuple[str, ...]]:
+    """The parts of names such as "IHDP PEHE". Unless one part is a metric, they may be no more than names."""
+    pairs = list(crossed(names).values())
+    roles = [_evident_role(row) for row in zip(*pairs, strict=True)]
+    return pairs if interview.given.get("levels") or (hints.is_printed(stack) and roles.count("metric") == 1) else []
+
+
 def levels_of(stack: Stack, names: Sequence[str], labels: Sequence[str], interview: Interview) -> Noted | None:
     """A role for each row of the header, if it has several over these columns."""
     headings = [stack.tables[0].headings.get(name, ()) for name in names]
+    if all(len(own) < 2 for own in headings):
+        headings = _in_one_row(stack, names, interview)
     headings = [own for own in headings if len(set(filter(None, own))) == len(own) > 1]
     rows = [list(dict.fromkeys(row)) for row in zip(*headings, strict=True)]
     if not rows or len(rows) > 3 or 2 * len(headings) < len(names):

@@ -1,5 +1,7 @@
 """`wide`: from a column for each model, instance or repeat to a row for each."""
 
+import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -59,13 +61,17 @@ def layout_of(stack: Stack, wide: Wide, in_roles: Collection[str] = ()) -> Layou
 def _by_levels(stack: Stack, wide: Wide, apart: Collection[str]) -> Layout:
     roles, columns = [role for role in wide.levels if role != "metric"], dict[tuple[str, ...], dict[str, str]]()
     for table in stack.tables:
-        if (depth := max(map(len, table.headings.values()), default=1)) != len(wide.levels):
+        of_column = table.headings
+        if (depth := max(map(len, of_column.values()), default=1)) == 1 and len(wide.levels) == 2:
+            of_column = crossed([column for column in table.columns if folded(column) not in apart])
+            depth += bool(of_column)
+        if depth != len(wide.levels):
             raise InputError(
                 f'"levels" names {counted(len(wide.levels), "role")}, but the header of {table.name} has '
                 f'{counted(depth, "row")}. Give a role for each, or say how many there are with "header".'
             )
         for column in table.columns:
-            headings = table.headings.get(column, (column,))
+            headings = of_column.get(column, (column,))
             if folded(column) in apart or len(set(filter(None, headings))) < depth:
                 continue
             of_role = dict(zip(wide.levels, headings, strict=True))
@@ -75,6 +81,17 @@ def _by_levels(stack: Stack, wide: Wide, apart: Collection[str]) -> Layout:
     if not columns:
         raise InputError(f"no column of {stack.name} has a different heading in each row of the header.")
     return Layout(roles, columns)
+
+
+def crossed(names: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Markdown has one row of header, so it holds two, as in "IHDP PEHE". Each part must come again in another name."""
+    best: dict[str, tuple[str, ...]] = {}
+    for pattern in (r"(.+?)[ /]+(.+)", r"(.*[^ /])[ /]+(\S*\w.*)"):
+        parts = {name: found.groups() for name in names if (found := re.fullmatch(pattern, name[:200]))}
+        counts = Counter(part for pair in parts.values() for part in enumerate(pair))
+        kept = {name: pair for name, pair in parts.items() if all(counts[part] > 1 for part in enumerate(pair))}
+        best = max(best, kept, key=len)
+    return best
 
 
 def lengthened(stack: Stack, layout: Layout) -> Stack:
