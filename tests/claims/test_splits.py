@@ -113,3 +113,15 @@ def test_splits_and_instances_share_a_spec(cli):
     found = cli("check", write_spec(one, claim(A_OVER_B)), "--format", "json").json["claims"]
     assert [(row["method"], row["n_units"]) for row in found] == [("refit_t", 6), ("guarded", 8)]
     assert found[0]["details"]["deviations"] == []
+
+
+@pytest.mark.parametrize(("fixed", "status"), [(0.1234, "doubted"), (0.0, "allowed_for")])
+def test_a_model_that_never_moves_shows_that_the_splits_are_one(fixed, status):
+    table = SEEDS.with_columns(qini=pl.when(model="b").then(fixed).otherwise("qini"))
+    assert lead(table, interval={"test_share": 0.3}).assumptions["independent_units"] == status
+
+
+@pytest.mark.parametrize("column", ["run", "Iteration", "train_size"])
+def test_runs_and_training_sizes_are_no_independent_instances(column):
+    found = lead(SEEDS.rename({"repeat": column}), unit="instance", columns={"instance": column})
+    assert found.assumptions["independent_units"] == "doubted"

@@ -208,3 +208,25 @@ def test_features_model_a_guardrail_even_where_the_outcomes_models_are_given():
     options = AT_30 | {"mu0": "m0", "mu1": "m1", "propensity": 0.5, "guardrail": {"returns": 1}}
     plain, modelled = (compare(frame, **options, **more).verdict["guardrails"][0] for more in ({}, {"features": "tau"}))
     assert modelled["conf_high"] - modelled["conf_low"] < (plain["conf_high"] - plain["conf_low"]) / 3
+
+
+@pytest.mark.parametrize("spent", [pl.col("t") * 2, pl.col("t") * pl.col("y") * 5])
+def test_a_column_of_what_was_spent_is_no_cost(spent):
+    frame = trial(600).with_columns(spent=spent, would_cost=pl.col("tau") > 0.2)
+    with pytest.raises(InputError, match="what was spent"):
+        compare(frame, **AT_30, cost="spent")
+    with pytest.raises(InputError, match="what was spent"):
+        upliftstudy.allocate(frame, **ROLES, cost="spent", budget=0.3)
+    assert compare(frame, **AT_30, cost="would_cost").verdict["profit"]["conf_low"] is not None
+
+
+def test_campaigns_with_other_shares_are_doubted_until_their_chances_are_given():
+    frame = trial(4000).with_columns(Campaign=pl.Series(["spring", "autumn"] * 2000))
+    thinned = frame.filter(pl.col("t").cast(bool) | (pl.col("Campaign") == "spring") | (pl.int_range(4000) % 8 == 1))
+    doubt = compare(thinned).verdict
+    assert doubt["assumptions"]["randomized"] == "doubted" and 'the column "Campaign" predicts it' in doubt["text"]
+    assert compare(thinned.rename({"Campaign": "opened"})).verdict["assumptions"]["randomized"] == "checked"
+    shares = thinned.with_columns(e=pl.col("t").mean().over("Campaign"))
+    assert compare(shares, propensity="e").verdict["assumptions"]["randomized"] == "checked"
+    recoded = frame.with_columns(Campaign=pl.when(pl.col("t").cast(bool)).then("Campaign").otherwise(pl.lit("none")))
+    assert compare(recoded).verdict["assumptions"]["randomized"] == "checked"

@@ -214,8 +214,8 @@ def test_the_steps_run_in_order_and_are_recorded_with_their_rows(tmp_path):
     section = {
         "file_column": "source",
         "wide": {"models": ["a", "b", "c"], "value": "qini"},
-        "derive": {"run": "ROW_NUMBER() OVER (PARTITION BY source, model)"},
-        "columns": {"instance": ["source", "run"]},
+        "derive": {"task": "ROW_NUMBER() OVER (PARTITION BY source, model)"},
+        "columns": {"instance": ["source", "task"]},
         "where": {"model": ["a", "b"]},
     }
     assert figures(tmp_path, **section) == approx(figures(TABLE))
@@ -358,5 +358,5 @@ def test_a_file_that_reads_two_ways_is_refused(tmp_path, text, message):
 
 
 def test_the_manual_lists_the_functions_that_are_allowed():
-    rows = [line for line in (ROOT / "docs/tables.md").read_text("utf-8").splitlines() if "` `" in line]
+    rows = [line for line in (ROOT / "docs/reshaping.md").read_text("utf-8").splitlines() if "` `" in line]
     assert set(re.findall(r"`(\w+)`", "".join(rows))) - {"OVER"} == FUNCTIONS

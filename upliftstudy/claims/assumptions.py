@@ -33,7 +33,9 @@ from upliftstudy.tables.results import ResultTable
 from upliftstudy.tables.stack import Stack
 
 _SPLIT_WORD = r"(k?fold|seed|split|cv|resample|rep|repeat|repetition|bootstrap|random_state)s?"
-_NAMED_LIKE_A_SPLIT = re.compile(rf"(?<![a-z]){_SPLIT_WORD}(?![a-z])")
+# As columns, these too use one sample again: a run refits on it, and a training size is a part of it.
+_REUSE_WORD = r"(run|iter|iteration|replicate|epoch|checkpoint|subsample|n_train|train(ing)?[_ ](size|frac|fraction))s?"
+_NAMED_LIKE_A_SPLIT = re.compile(rf"(?<![a-z])({_SPLIT_WORD}|{_REUSE_WORD})(?![a-z])")
 _NUMBERED_SPLIT = rf"(?i)(^|[^a-z]){_SPLIT_WORD}[\s_=:#.-]*\d+"
 MOST_LOSSES_TOLD = 3
 MOST_USUAL_FOLDS = 10
@@ -84,6 +86,13 @@ def _independent_units(basis: ClaimBasis) -> Assessment | None:
 def _of_splits(basis: ClaimBasis) -> Assessment:
     """The allowance rests on the share of the sample that a split judges, which only the folds' count suggests."""
     seen = "The splits share people, and the interval is widened for that."
+    if model := _never_moves(basis):
+        return doubted(
+            f'"{model}" has the same value in every split, so all seem to judge the same people. Refits on one fixed '
+            "split do not show the luck of those people.",
+            "Use compare on that holdout's predictions.",
+            basis.or_only_this_sample,
+        )
     if basis.row.claim.interval.test_share:
         return allowed_for(seen)
     folds = round(1 / basis.test_share)
@@ -96,6 +105,19 @@ def _of_splits(basis: ClaimBasis) -> Assessment:
         f"Give the share of the sample that each judges, such as {line.format(0.2)} for repeats of five folds, or "
         f"{line.format(f'{1 / folds:.3g}')} for one cross-validation.",
     )
+
+
+def _never_moves(basis: ClaimBasis) -> str | None:
+    """A model whose value is alike in all splits. A round value, such as a Qini of 0, may be so by definition."""
+    value = pl.col("value")
+    for part, scope in leaves(estimated(basis.row.claim.statistic), basis.scope):
+        for field in part.metric_fields:
+            fixed = (value.n_unique() == 1) & (value.count() >= 3) & (value.first() != value.first().round(2))
+            runs = scope.reader.run_values(scope.filters, scope.reader.table.metric(getattr(part, field)))
+            models = runs.drop_nulls("value").group_by("model").agg(fixed).filter(value)["model"].cast(pl.String)
+            if len(models):
+                return str(min(models))
+    return None
 
 
 def independence(scopes: list[Scope], unit: str, spelling: str = IN_A_SPEC) -> Assessment:
@@ -118,7 +140,7 @@ def _independence(scopes: list[Scope], unit: str, spelling: str) -> Assessment:
         return doubted(
             f"{seen} Splits or refits of one sample share its luck, which their spread does not show.",
             f"If they divide one sample, say {role} and {_line(spelling, 'unit', 'split')}. If they lie within data "
-            "sets, make the data set the unit.",
+            "sets, make the data set the unit. If all judge the same people, use compare on that holdout.",
         )
     if names := scopes[0].reader.lookalikes(units.alias(unit)) if unit == "instance" else lookalikes(units):
         return doubted(

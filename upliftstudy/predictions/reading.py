@@ -31,6 +31,8 @@ from upliftstudy.tables.table import Table, as_labels
 
 MAX_MODELS = 100
 MAX_FOLDS = 1000
+FEWEST_PAID = 15
+"""With fewer rows that cost anything, one arm could hold them all by chance."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,7 @@ def read_predictions(
     )
     if by_arm:
         predictions = with_arms_apart(predictions, assigned, by_arm)
+    _refuse_costs_as_logged(predictions, other.costs)
     if (expected := predictions.outcome.expected) is not None:
         notes += poor_outcome_models(sample.outcome, expected[np.arange(len(sample)), predictions.arm])
     if predictions.features is not None:
@@ -162,6 +165,22 @@ def _other_columns(people: People, other: OtherRoles, treatment: str, outcome: s
         np.column_stack([read_prices(people, cost) for cost in other.costs]) if personal else None,
         read_prices(people, other.value, "value") if isinstance(other.value, str) else None,
     )
+
+
+def _refuse_costs_as_logged(predictions: Predictions, costs: Sequence[float | str]) -> None:
+    """A log holds what was spent, which is 0 for those who did not get the arm. Any policy would then look cheap."""
+    for place, name in enumerate(costs):
+        if predictions.other.costs is None or not isinstance(name, str):
+            continue
+        paid, received = predictions.other.costs[:, place] > 0, predictions.arm == place + 1
+        if received.all() or not received.any():
+            continue
+        share, others = paid[received].mean(), paid[~received]
+        if others.mean() < share / 10 and min(share * len(others), paid.sum()) >= FEWEST_PAID:
+            raise InputError(
+                f'the cost in column "{name}" is 0 for nearly all who did not get that treatment, so it seems to be '
+                "what was spent. Give what treating each person would cost, whichever arm they were in."
+            )
 
 
 def _exported_rows(

@@ -81,11 +81,19 @@ def ramped(random):
     return people(random, 4000, np.where(late, 0.5, 0.1)).with_columns(pl.col("s0", "s1") + 0.2 * late)
 
 
+def in_campaigns(random, shares):
+    """The scores say nothing of the campaign."""
+    later = random.random(4000) < 0.5
+    frame = people(random, 4000, np.where(later, *shares))
+    return frame.with_columns(campaign=np.where(later, "autumn", "spring"), week=random.integers(52, size=4000))
+
+
 SOUND = {
     "2 models": lambda random: (people(random), {}),
     "20 models, 5% in the control": lambda random: (people(random, 1000, 0.95, 20), {}),
     "13 other columns, some caused by the treatment": lambda random: (with_bystanders(random, people(random)), {}),
     "scores of five values": lambda random: (people(random).with_columns((pl.col("s0", "s1") * 2).round()), {}),
+    "two campaigns with one treated share": lambda random: (in_campaigns(random, (0.7, 0.7)), {}),
     "scores by postcode": lambda random: (by_postcode(random), {}),
     "a given propensity from 5 to 95%": lambda random: (
         people(random, chance=lambda x: 0.05 + 0.9 * x),
@@ -105,6 +113,7 @@ NOT_RANDOMIZED = {
         {},
     ),
     "the treated share went from 10 to 50%": lambda random: (ramped(random), {}),
+    "two campaigns, 50% and 90% treated": lambda random: (in_campaigns(random, (0.5, 0.9)), {}),
     "middling scores are treated more": lambda random: (
         people(random, chance=lambda x: 0.4 + 0.2 * (abs(x - 0.5) < 0.25)),
         {},

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+import scipy.signal
 
 import upliftstudy
 from tests.helpers import A_OVER_B, claim, spec
@@ -71,6 +72,20 @@ def numbered_folds(random):
     folds = gains[random.random((10, PEOPLE)).argsort().reshape(50, -1)].mean(axis=1)
     as_splits = partial(claim, A_OVER_B, unit="split")
     return passes(table_of(["fold", "model"], qini=folds), as_splits(), as_splits(**INDEPENDENT))
+
+
+def one_fixed_split(random):
+    """Model a is refitted with ten seeds, and b has no randomness. Both are judged on the same people each time."""
+    values = random.standard_normal(2) + 0.7 * random.standard_normal((10, 2)) * [1, 0]
+    as_splits = partial(claim, A_OVER_B, unit="split", interval={"test_share": 0.3})
+    return passes(table_of(["repeat", "model"], qini=values), as_splits(), as_splits(**INDEPENDENT))
+
+
+def drifting_lead(random):
+    """Each month's lead keeps half of the last month's."""
+    leads = scipy.signal.lfilter([1], [1, -0.5], random.standard_normal(44))[-24:]
+    table = table_of(["instance", "model"], qini=np.column_stack([leads, np.zeros(24)]) + random.random((24, 1)))
+    return passes(table, claim(A_OVER_B))
 
 
 def without(table, lost, random):
@@ -141,6 +156,13 @@ SIMULATIONS = [
         numbered_folds,
         [FALSE_PASS, wrongly("the same, wrongly vouched for")],
     ),
+    Simulation(
+        "Ten seeds on one fixed split, against a model with no randomness",
+        one_fixed_split,
+        [FALSE_PASS, wrongly("the same, wrongly vouched for")],
+        quick=30,
+    ),
+    Simulation("24 monthly backtests whose leads correlate at 0.5, which no test sees", drifting_lead, [FALSE_PASS]),
     Simulation(
         "A model's worst fifth of 30 instances is lost, by status, empty cell or absent row",
         partial(worst_fifth_lost, vouched=True),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from upliftstudy.assumptions import (
     AS_A_FLAG,
@@ -18,12 +19,14 @@ from upliftstudy.assumptions import (
     assess,
     doubted,
 )
+from upliftstudy.errors import listing
 from upliftstudy.metrics.adjustment import ROBUST, TRUE, Adjustment
 from upliftstudy.metrics.diagnostics import misfit
 from upliftstudy.metrics.sample import Floats, Indices, Sample
 from upliftstudy.predictions.assumptions.columns import columns_to_search
 from upliftstudy.predictions.assumptions.independence import Dependence, Rows, find_dependence
 from upliftstudy.predictions.assumptions.randomization import Imbalance, expected_chances, find_imbalance
+from upliftstudy.predictions.assumptions.strata import strata_of
 from upliftstudy.predictions.overlap import lacks_overlap
 from upliftstudy.predictions.predictions import Predictions
 
@@ -142,9 +145,18 @@ def _scores_predict_treatment(basis: Basis) -> Assessment:
         # The metric ignores the propensity, and whatever moves that may move the outcome too.
         if (ignored := holdout.sample.propensity) is not None and np.ptp(ignored):
             predictors["the propensity"] = ignored
+    strata = {f'the column "{column.name}"': (column, places) for column, places in strata_of(holdout)}
+    predictors |= {name: places for name, (_, places) in strata.items()}
     if not (found := find_imbalance(predictors, arm, chances, weight, clusters, tolerance)):
         return CHECKED
     options, seen = basis.options, _imbalance_in_words(found, basis)
+    if found.score in strata:
+        column = strata[found.score][0]
+        return doubted(
+            _imbalance_in_words(found, basis, column),
+            f'If the chance of treatment went by "{column.name}", give it with {options["propensity"]}, or have it '
+            f"fitted from that column with {options['features']}.",
+        )
     if basis.chances_are_fitted:
         return doubted(
             seen, f"Add what the scores were made from, or the scores themselves, with {options['features']}."
@@ -171,10 +183,13 @@ def _score_columns(holdout: Predictions) -> dict[str, Floats]:
     return columns
 
 
-def _imbalance_in_words(found: Imbalance, basis: Basis) -> str:
+def _imbalance_in_words(found: Imbalance, basis: Basis, stratum: pl.Series | None = None) -> str:
     low, high = (1 - end for end in found.band[::-1]) if basis.holdout.labels.flipped else found.band
     who = f"the people between its percentiles {100 * low:.0f} and {100 * high:.0f}"
     who = f"its top {1 - low:.0%}" if high == 1 else f"its bottom {high:.0%}" if low == 0 else who
+    if stratum is not None:
+        start, end = (round(share * len(stratum)) for share in found.band)
+        who = f"those with {listing(stratum.sort()[start:end].unique(maintain_order=True).cast(pl.String), 3)}"
     source = "of everyone" if basis.chances is None else "by the propensities"
     return (
         f"Treatment does not look random: {found.score} predicts it. Of {who}, {found.inside:.1%} "

@@ -95,7 +95,8 @@ def reasons(found: Judgement) -> list[str]:
     for candidate in dict.fromkeys(filter(None, (decision.plan, decision.champion, decision.leader))):
         sentences += [_of_guardrail(candidate, guardrail) for guardrail in candidate.guardrails]
     if need := decision.need:
-        sentences.append(f"About {need.rows:,} rows, where this has {found.rows:,}, would probably settle it.")
+        more = ", in more clusters of the same size," if found.labels.cluster else ""
+        sentences.append(f"About {need.rows:,} rows{more} would probably settle it. This has {found.rows:,}.")
     return sentences
 
 
