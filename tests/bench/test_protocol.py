@@ -98,7 +98,9 @@ def test_a_booster_does_not_mind_the_outcomes_origin_or_unit(learner, origin, un
 def test_the_cells_of_release_1_keep_their_keys(monkeypatch):
     monkeypatch.setattr("upliftstudy.bench.cells.installed_version", lambda _: "1")
     people = pl.DataFrame({"t": [0, 1] * 6, "y": range(12), "good": range(12), "noise": 1})
-    split = replace(Runner({"version": 1, "data": OWN}, people).splits[0], train=np.arange(8), held_out=np.arange(8, 12), seed=0)
+    split = replace(
+        Runner({"version": 1, "data": OWN}, people).splits[0], train=np.arange(8), held_out=np.arange(8, 12), seed=0
+    )
     cell = Cell("r_learner", estimators.ESTIMATORS["r_learner"], "lightgbm", None, split.for_worker().digest)
     assert cell.key[:16] == "dd3ec2c3439fb341"
 

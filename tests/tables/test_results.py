@@ -144,7 +144,10 @@ def test_long_tables_and_mapped_or_composite_columns():
     )
     columns = {"instance": ["corpus", "part"], "model": "method", "repeat": "run", "metric": "what", "value": "value"}
     assert figures(long, columns=columns) == approx(figures(TABLE))
-    assert "taken for an independent instance" in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
+    assert (
+        "taken for an independent instance"
+        in upliftstudy.check(spec(data={"columns": columns}), long).tidy()["notes"][0][0]
+    )
 
 
 def test_upliftbenchs_own_layout_needs_no_mapping(tmp_path):
