@@ -15,8 +15,10 @@ from upliftstudy.spec.model import yaml_text
 
 def start_up():
     imports = process(sys.executable, "-c", "import polars, numpy, pydantic, rich.table")
-    base, ours = medians(imports, process(*COMMAND, "check", "specs/f1.yaml"), rounds=11)
-    print(f"check specs/f1.yaml: {ours:.2f} s, {ours / base:.1f} times the bare imports ({base:.2f} s)")
+    specs = ("specs/f1.yaml", "specs/selectors.yaml")
+    base, *times = medians(imports, *(process(*COMMAND, "check", name) for name in specs), rounds=11)
+    for name, ours in zip(specs, times, strict=True):
+        print(f"check {name}: {ours:.2f} s, {ours / base:.1f} times the bare imports ({base:.2f} s)")
 
 
 def combinations(folder):

@@ -21,7 +21,11 @@ def medians(*works, rounds):
 
 
 def process(*command):
-    return lambda: subprocess.run(command, cwd=ROOT, capture_output=True, check=True)
+    def run():
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr  # A claim may fail.
+
+    return run
 
 
 def time_and_memory(*arguments):

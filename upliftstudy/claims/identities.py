@@ -72,11 +72,11 @@ def _score_decomposition(trial: Evaluation) -> Pairs:
 def _effect_shift(trial: Evaluation) -> Pairs:
     def shifted(by: float) -> dict[str, float]:
         outcome = trial.sample.outcome + by * trial.sample.treated
-        return all_metrics(replace(trial, sample=replace(trial.sample, outcome=outcome)), ())
+        return values_of(replace(trial, sample=replace(trial.sample, outcome=outcome)), list(map(column_of, names)))
 
-    before, one_arm_first = shifted(0), column_of("one_arm_first").value(trial)
     names = ("qini", "qini_centered", "auuc_gain")
-    slopes = np.array([before["treated_first"], 0, -one_arm_first])
+    before = shifted(0)
+    slopes = np.array([column_of("treated_first").value(trial), 0, -column_of("one_arm_first").value(trial)])
     for by in (4.0, -0.3, 28.0):
         after = shifted(by)
         yield np.array([before[name] for name in names]) + by * slopes, np.array([after[name] for name in names])

@@ -7,6 +7,7 @@ method is always recorded, so that a later default cannot change a registered re
 import json
 import posixpath
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeAlias
 
 from pydantic import BaseModel
@@ -72,16 +73,29 @@ def _metric_meaning(name: str, declared: DeclaredMetrics) -> Any:
 
 def _fields(model: BaseModel) -> dict[str, Any]:
     found = {}
-    for name, about in type(model).model_fields.items():
-        value = getattr(model, name)
-        default = _ABSENT if about.is_required() else about.get_default(call_default_factory=True)
-        plain = _plain(value)
-        if default is _ABSENT or plain != _plain(default) or (name in _ALWAYS_STORED and value is not None):
-            found[about.alias or name] = plain
+    for name, key, default in _defaults(type(model)):
+        plain = _plain(getattr(model, name))
+        if plain != default or (name in _ALWAYS_STORED and plain is not None):
+            found[key] = plain
     return found
 
 
+@cache
+def _defaults(kind: type[BaseModel]) -> list[tuple[str, str, Any]]:
+    """Each field's name, its key in a file, and its plain default."""
+    return [
+        (
+            name,
+            about.alias or name,
+            _ABSENT if about.is_required() else _plain(about.get_default(call_default_factory=True)),
+        )
+        for name, about in kind.model_fields.items()
+    ]
+
+
 def _plain(value: Any) -> Any:
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, BaseModel):
         return _fields(value)
     if isinstance(value, Mapping):
