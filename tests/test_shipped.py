@@ -7,6 +7,7 @@ from operator import itemgetter
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import upliftstudy.kinds
 from scripts import refresh
@@ -17,8 +18,9 @@ from upliftstudy.bench.manifest import study_hash
 from upliftstudy.bench.running import Runner
 from upliftstudy.files import sha256
 from upliftstudy.spec.loading import load_spec
+from upliftstudy.spec.locked import with_lock
 from upliftstudy.spec.meaning import meaning_of
-from upliftstudy.spec.registration import read_entries, standing_of
+from upliftstudy.spec.registration import standing_of
 from upliftstudy.spec.source import read_source
 from upliftstudy.spec.study import Study
 
@@ -59,7 +61,7 @@ def test_reports_are_few_and_each_has_its_spec():
 @pytest.mark.parametrize("lock", sorted(ROOT.glob("specs/**/*.lock.json")), ids=lambda path: path.name)
 def test_a_registered_spec_still_means_what_was_registered(lock):
     path = lock.with_name(lock.name.replace(".lock.json", ".yaml"))
-    document, entries = load_spec(path), read_entries(path)
+    document, entries = with_lock(load_spec(path))
     assert {row.claim.id for row in document.rows} == entries[-1].claims.keys()
     assert not [row for row in document.rows if standing_of(row.claim.id, meaning_of(document, row), entries).changes]
 
@@ -104,3 +106,16 @@ def test_the_papers_claims_cite_their_figures():
     ]
     assert len(rows) >= 50
     assert all(re.search("section|appendix|figure", row.claim.reported.source) for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("old", "refit"),
+    [("ihdp", "ihdp"), ("acic2016", "acic2016"), ("revenue_synthetic",) * 2, ("ihdp_tuned_qini/*", "ihdp_tuned_*")],
+)
+def test_a_refit_gives_the_columns_of_its_old_table(old, refit):
+    keys = ["instance", "model", "repeat", "fold"]
+    first, second = (
+        pl.read_parquet(ROOT / "studies" / name / "results.parquet").sort(keys)
+        for name in (old, f"why_qini_fails/{refit}")
+    )
+    assert_frame_equal(first, second[first.columns], rel_tol=1e-9, abs_tol=1e-9)
