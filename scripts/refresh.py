@@ -14,7 +14,7 @@ from upliftstudy.saving import writable, write_file
 
 HEADLINE_SPECS = ("f1", "f1_robustness", "f2")
 """These get the whole bundle, and the rest only Markdown."""
-EXTRACTED = (*SELECTORS, "uplift_at_30", "sqrt_pehe", "true_uplift_at_30", "upliftstudy_table")
+EXTRACTED = (*SELECTORS, "qini_centered", "uplift_at_30", "sqrt_pehe", "true_uplift_at_30", "upliftstudy_table")
 
 
 def report_folder(spec: Path) -> Path:
@@ -31,7 +31,7 @@ def write_report(spec: Path, folder: Path) -> list[Path]:
 def tuned_extract() -> pl.DataFrame:
     """What `init --example` writes in place of the tuned parts."""
     whole = pl.concat(pl.read_parquet(path, glob=False) for path in sorted(ROOT.glob(TUNED_PARTS)))
-    return whole.select("study", "tuning", "instance", "model", "repeat", "fold", "status", *EXTRACTED)
+    return whole.select("study", "family", "tuning", "instance", "model", "repeat", "fold", "status", *EXTRACTED)
 
 
 def main() -> None:

@@ -82,7 +82,11 @@ def _decide(
     failures = [f"The action is {action}, not {' or '.join(require)}."] if require and action not in require else []
     if apply and id and assignments:
         if action == "undecided" and not deploy:
-            failures.append(f"{assignments} was not written: the action is undecided. --deploy names a model to use.")
+            where = f" {output} says why." if output else ""
+            failures.append(
+                f"{assignments} was not written, since the action is undecided.{where} To write it all the same, name "
+                "a model with --deploy."
+            )
         elif failures:
             failures.append(f"So {assignments} was not written.")
         else:

@@ -33,7 +33,7 @@ from upliftstudy.metrics.adjustment import Adjustment
 from upliftstudy.metrics.catalog import DEFAULT_PERCENTS, column_of
 from upliftstudy.metrics.definitions import Column, Direction
 from upliftstudy.predictions.diagnostics import uneven_folds
-from upliftstudy.predictions.overlap import Overlap, budget_warnings, overlap_of
+from upliftstudy.predictions.overlap import Overlap, budget_warnings, curve_warnings, overlap_of
 from upliftstudy.predictions.predictions import Predictions
 
 
@@ -153,7 +153,11 @@ def _compare(goal: Goal, assumptions: Assessments, settings: Settings, of_verdic
         adjustment=holdout.adjustment,
         average_effect=moments[AVERAGE_EFFECT].estimate(np.ones(1), settings),
         overlap=overlap_of(holdout),
-        metric_warnings=[*qini_warnings(holdout, moments), *(() if doubt else _lacking_intervals(metrics))],
+        metric_warnings=[
+            *curve_warnings(holdout),
+            *qini_warnings(holdout, moments),
+            *(() if doubt else _lacking_intervals(metrics)),
+        ],
     )
 
 

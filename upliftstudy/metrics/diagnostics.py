@@ -37,17 +37,24 @@ def effective_sizes(sample: Sample) -> tuple[float, float]:
     return effective_size(weights[sample.treated]), effective_size(weights[~sample.treated])
 
 
+def confounded_curve_warnings(sample: Sample, fitted: bool) -> list[str]:
+    """For where unweighted metrics are shown. A fitted propensity always varies a little."""
+    if (propensity := sample.propensity) is None or np.ptp(propensity) < 1e-9:
+        return []
+    if fitted and propensity.std() <= 0.1 * np.sqrt(sample.treated_share * (1 - sample.treated_share)):
+        return []
+    return [
+        f"The propensity varies (from {propensity.min():.3g} to {propensity.max():.3g}), so the unweighted curves "
+        f"mix the effect with who was treated. Read the {'_weighted' if sample.mu1 is None else '_dr'} metrics."
+    ]
+
+
 def propensity_warnings(sample: Sample, fitted: bool = False, clusters: Indices | None = None) -> list[str]:
     if sample.propensity is None:
         return []
     propensity, warnings = sample.propensity, [] if fitted else misfit(sample, sample.propensity, clusters)
     if np.ptp(propensity) < 1e-9:
         return warnings
-    if not fitted or propensity.std() > 0.1 * np.sqrt(sample.treated_share * (1 - sample.treated_share)):
-        warnings.append(
-            f"The propensity varies (from {propensity.min():.3g} to {propensity.max():.3g}), so the unweighted curves "
-            f"mix the effect with who was treated. Read the {'_weighted' if sample.mu1 is None else '_dr'} metrics."
-        )
     sizes, counts = effective_sizes(sample), (int(sample.treated.sum()), int((~sample.treated).sum()))
     thin = any(size < SMALL_EFFECTIVE_SHARE * count for size, count in zip(sizes, counts, strict=True))
     if thin or (not fitted and min(propensity.min(), 1 - propensity.max()) < EXTREME_PROPENSITY):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upliftstudy.metrics.diagnostics import effective_sizes, propensity_warnings
+from upliftstudy.metrics.diagnostics import confounded_curve_warnings, effective_sizes, propensity_warnings
 from upliftstudy.predictions.nuisances import Fitted
 from upliftstudy.predictions.predictions import Predictions
 
@@ -37,6 +37,10 @@ def overlap_warnings(predictions: Predictions) -> list[str]:
     fitted, rows = predictions.fitted, len(predictions.sample)
     warnings = propensity_warnings(predictions.sample, bool(fitted and fitted.propensity), predictions.clusters)
     return [*fit_warnings(fitted, rows), *warnings]
+
+
+def curve_warnings(predictions: Predictions) -> list[str]:
+    return confounded_curve_warnings(predictions.sample, bool(predictions.fitted and predictions.fitted.propensity))
 
 
 def lacks_overlap(fitted: Fitted | None, rows: int) -> bool:

@@ -12,7 +12,7 @@ from upliftstudy.metrics.catalog import columns_for, values_of
 from upliftstudy.metrics.definitions import Column
 from upliftstudy.predictions.assumptions import doubts_for_score
 from upliftstudy.predictions.fitting import with_nuisances
-from upliftstudy.predictions.overlap import Overlap, budget_warnings, overlap_of, overlap_warnings
+from upliftstudy.predictions.overlap import Overlap, budget_warnings, curve_warnings, overlap_of, overlap_warnings
 from upliftstudy.predictions.predictions import Predictions, describe
 from upliftstudy.predictions.threads import in_threads
 from upliftstudy.progress import progress
@@ -57,11 +57,11 @@ def score_table(predictions: Predictions, percents: Sequence[float]) -> ScoreTab
     apart = predictions.features is not None and len(segments) > 1
     whole = segments[0][1] if len(segments) == 1 else predictions
     weak = [
-        f"Where {describe(keys)}: {one}" for keys, segment in segments if apart for one in overlap_warnings(segment)
+        f"Where {describe(keys)}: {one}" for keys, segment in segments if apart for one in _of_propensities(segment)
     ]
     warnings = [
         *dict.fromkeys([*predictions.notes, *whole.notes]),
-        *(_first_few(weak, "more such warning") if apart else overlap_warnings(whole)),
+        *(_first_few(weak, "more such warning") if apart else _of_propensities(whole)),
         *_first_few(_doubts(segments), "more such warning"),
         *budget_warnings(percents, len(segments[0][1].sample)),
         *_first_few([warning for _, nulls in rows for warning in nulls], "more such null"),
@@ -97,6 +97,10 @@ def _fitted(keys: dict[str, Any], segment: Predictions) -> Predictions:
         return with_nuisances(segment)
     except InputError as error:
         raise InputError(f"where {describe(keys)}, {error}") if keys else error from None
+
+
+def _of_propensities(predictions: Predictions) -> list[str]:
+    return [*curve_warnings(predictions), *overlap_warnings(predictions)]
 
 
 def _first_few(warnings: list[str], more: str) -> list[str]:

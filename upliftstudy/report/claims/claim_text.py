@@ -274,7 +274,7 @@ class Worded:
 
 def _breakdown(rho: float, declared: float | None) -> str:
     if rho == 0:
-        return "The claim fails even if the units are independent, so its breakdown rho is 0."
+        return "The claim does not pass even if the units are independent, so its breakdown rho is 0."
     allowed = "" if declared is None else f" It allows for {declared:g}."
     if rho >= 0.995:
         return f"The claim holds at nearly any correlation between units: its breakdown rho is {rho:.3g}.{allowed}"

@@ -115,10 +115,7 @@ def segment_listings(found: Judgement) -> Iterator[Listing]:
         ]
         header, note = [column, "rows", "treated", gain_name(found)], "For each of the segment's people."
         yield Listing("The overall policy in each segment", header, rows, note)
-    rows = [
-        [name, own.decision.action.replace("_", " "), str(own.decision.model or own.decision.leader.model)]
-        for name, own, _ in named
-    ]
+    rows = [[name, own.decision.action.replace("_", " "), own.decision.model or ""] for name, own, _ in named]
     note = "These verdicts hold for all the segments at once."
     yield Listing("Each segment as a holdout of its own", [column, "action", "model"], rows, note, text_columns=3)
 
