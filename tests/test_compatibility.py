@@ -158,7 +158,8 @@ def assert_gives_stored_claims(found):
         if ours["id"] == "gain":  # A correction: with one arm, the gain is a difference of means, as in compare.
             promised = {key: value for key, value in promised.items() if not key.startswith("conf_")}
             promised["estimate"] = lead_of_the_top("trial.csv", "good", 0.3)
-        assert {key: ours[key] for key in promised} == pytest.approx(promised, abs=1e-9)
+        for key, value in promised.items():
+            assert ours[key] == (pytest.approx(value, abs=1e-9) if isinstance(value, float) else value), key
 
 
 def assert_holds(table, stored):
@@ -191,3 +192,19 @@ def test_stored_predictions_give_their_stored_scores():
     found = upliftstudy.score(FIXTURES / "version_2/predictions.parquet").tidy()
     stored = pl.read_csv(FIXTURES / "version_2/scores.csv")
     assert_holds(found, stored.drop("upliftstudy_table"))
+
+
+def test_a_stored_pack_verifies_and_holds_its_stored_result(cli):
+    shutil.copytree(FIXTURES / "version_3", ".", dirs_exist_ok=True)
+    assert cli("verify", "pack.zip", "--require-preregistered").status == 0
+    assert not upliftstudy.diff("pack.zip", "result.json").claims
+
+
+def test_a_stored_lock_and_manifest_still_cover_their_experiment(cli):
+    shutil.copytree(FIXTURES / "version_3", ".", dirs_exist_ok=True)
+    assert_gives_stored_claims(cli("check", "spec.yaml", "--format", "json").json)
+    assert cli("run", "study.yaml", "--jobs", 1).status == 0
+    assert "Experiment: covered" in (out := cli("check", "spec.yaml").out) and "off plan" not in out
+    Path("study.yaml").write_text(Path("study.yaml").read_text() + "seed: 1\n")
+    cli("run", "study.yaml", "--jobs", 1)
+    assert "seed was 0, is 1" in " ".join(cli("check", "spec.yaml").out.split())
