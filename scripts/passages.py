@@ -33,9 +33,28 @@ HEADLINES = {
     "f2_audit:tuned/regret-on-randomized-rows": "The regret survives using only the randomized rows",
     "f2_audit:regret-on-other-people": "Untuned, it survives judging the pick on other people",
     "f2_audit:placebo-gains-nothing": "Untuned, with treatment shuffled, picking by policy risk gains nothing",
-    "selectors:qini-picks-accuracy/ihdp-tuned": "**Selectors**, on IHDP: Qini's pick is within 5% of the best model",
-    "selectors:dr-loss-picks-accuracy/ihdp-tuned": "The DR loss's pick is within 5%",
-    "selectors:r-loss-picks-accuracy/ihdp-tuned": "The R loss's pick is within 5%",
+}
+WHY_QINI_FAILS = {
+    "centring-restores/tuned": "**Taking the term out** raises Qini's alignment on tuned IHDP",
+    "centring-restores/tuned-without-dr": "It does so without the DR-learner",
+    "centring-restores/untuned": "It does so untuned",
+    "centring-restores/untuned-without-dr": "It does so untuned and without the DR-learner",
+    "refutable-gap-closes/tuned": "Cumulative gain then leads by under 0.1 on tuned IHDP",
+    "refutable-gap-closes/untuned": "It then leads by under 0.1 untuned",
+    "dose/minus-4": "**Taking 4 off the effect** raises Qini's alignment",
+    "dose/plus-4": "Adding 4 lowers it",
+    "dose/plus-28": "Adding 28 lowers it further",
+    "refutable-dose-leaves-gain/plus-28": "Adding 28 moves that of cumulative gain by under 0.1",
+    "refutable-no-effect-no-failure/treated-50": "**In a trial** with no average effect, Qini trails by under 0.1",
+    "sweep-fails/effect-4-treated-50": "With an average effect of 4, it trails",
+    "sweep-fails/effect-16-treated-50": "With one of 16, it trails",
+    "sweep-worsens/fewer-treated": "Treating fewer people widens the gap",
+    "sweep-worsens/confounding": "Confounding widens it further",
+    "families/share-ihdp-over-acic": "**The term's share** of Qini's variation is larger on IHDP than on ACIC",
+    "families/share-acic-over-revenue": "It is larger on ACIC than on generated revenue",
+    "share-predicts-gap/tuned": "Across tuned IHDP's realizations, it correlates with cumulative gain's lead",
+    "share-predicts-gap/untuned": "It does so untuned",
+    "response-model/puc-unequal-arms": "**`puc`** prefers a response model to the true effect, with 85% treated",
 }
 SELECTORS = ("qini", "auuc", "auuc_gain", "rate_qini_dr", "dr_loss", "r_loss")
 SETTINGS = {
@@ -78,6 +97,19 @@ def _headlines() -> str:
     return _table([_row(words, claims_of(name)[claim]) for (name, claim), words in named])
 
 
+def _why_qini_fails() -> str:
+    claims = claims_of("why_qini_fails")
+    rows = (_row(words, claims[name]) for name, words in WHY_QINI_FAILS.items())
+    table = markdown_table(
+        ["claim", "estimate", "verdict"], [[words, ours, verdict] for words, _, ours, verdict in rows]
+    )
+    evidence = [claim["evidence"] for claim in claims.values()]
+    counts = [evidence.count(kind) for kind in ("supported", "inconclusive", "contradicted")]
+    return "Of {} claims, {} held, {} were inconclusive and {} contradicted. The main ones:\n\n{}".format(
+        len(evidence), *counts, table
+    )
+
+
 def _every_claim() -> str:
     results = {spec: as_json(spec) for spec in specs() if "audits" not in spec.parts and spec.stem != "selectors"}
     evidence = [claim["evidence"] for result in results.values() for claim in result["claims"]]
@@ -117,6 +149,7 @@ def _selectors() -> str:
 def _excerpt() -> str:
     paragraphs = checked(Path("specs/f1.yaml")).summary().strip().split("\n\n")
     claim = next(text for text in paragraphs if f" {README_CLAIM}:" in text)
+    claim = re.sub(r"(?m)^ +Filter: .*\n", "", claim)  # It points to lines that the excerpt leaves out.
     return f"```text\n{claim}\n...\n{paragraphs[-1]}\n```"
 
 
@@ -125,6 +158,7 @@ def documents() -> dict[Path, str]:
     passages = {
         Path("README.md"): _excerpt(),
         Path("docs/replication.md"): _headlines(),
+        Path("docs/why-qini-fails.md"): _why_qini_fails(),
         Path("docs/selection.md"): _selectors(),
         Path("specs/README.md"): _every_claim(),
     }

@@ -3,9 +3,10 @@ title: Qini and effect accuracy on IHDP
 description: >-
   A replication of the first finding of UpliftBench (arXiv 2608.00915), on our own run of all 100 IHDP realizations.
   The six estimators are tuned by Qini, as in the paper. The last claims repeat the comparisons without tuning.
+  The shift identity and the centring are ours, and were registered in why_qini_fails.yaml.
 data:
   path:
-    - ../studies/ihdp_tuned_qini/*/results.parquet
+    - ../studies/why_qini_fails/ihdp_tuned_*/results.parquet
     - ../studies/ihdp/results.parquet
 claims:
   - id: qini-is-weighted-auuc
@@ -22,6 +23,11 @@ claims:
     level: identity
     statement: Rescaling or shifting the outcome changes no ranking of models (Proposition D.1).
     statistic: {kind: identity, name: affine_invariance}
+
+  - id: effect-shift
+    level: identity
+    statement: Adding a constant to everyone's effect moves Qini by a term that reads no outcome.
+    statistic: {kind: identity, name: effect_shift}
 
   # The counterexample is the paper's (arXiv 2608.00915, appendix D, table 9).
   - id: twelve-units
@@ -103,6 +109,14 @@ claims:
     unit: instance
     expect: {above: 0}
     reported: {estimate: 0.73, source: "arXiv 2608.00915, section 5.3.2: 0.73 minus 0.00"}
+
+  - id: centring-restores
+    level: mechanism
+    statement: Qini tracks effect accuracy better once the term that reads no outcome is taken out.
+    statistic: {kind: paired_gap, metric: qini_centered, baseline: qini, reference: sqrt_pehe}
+    where: {study: ihdp_tuned_qini}
+    unit: instance
+    expect: {above: 0}
 
   - id: untuned
     level: signature

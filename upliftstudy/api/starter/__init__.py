@@ -13,7 +13,7 @@ from upliftstudy.spec.study import Study
 
 SCHEMA_FILE = "spec.schema.json"
 SCHEMA_POINTER = f"# yaml-language-server: $schema={SCHEMA_FILE}\n"
-TUNED_PARTS = "studies/ihdp_tuned_qini/*/results.parquet"
+TUNED_PARTS = "studies/why_qini_fails/ihdp_tuned_*/results.parquet"
 TUNED_EXTRACT = Path(__file__).with_name("tuned.parquet")
 """Every row of those parts, with their main metrics: whole, they would be half of the wheel. See scripts/refresh.py."""
 
