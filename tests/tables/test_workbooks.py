@@ -9,7 +9,7 @@ from pytest import approx
 
 from tests.tables.test_files import TABLE, checked, figures
 from upliftstudy import InputError
-from upliftstudy.tables.formats.sheet_layout import Layout, as_shown
+from upliftstudy.tables.formats.sheet_layout import SheetLayout, as_shown
 from upliftstudy.tables.reading import open_table
 
 FRAME = pd.DataFrame(TABLE.sort("instance").to_dict(as_series=False)).set_index(["instance", "model"])
@@ -23,7 +23,7 @@ def test_a_merged_cell_fills_its_block(start, tmp_path):
 
 
 def test_where_merges_cannot_be_seen_their_blanks_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("upliftstudy.tables.formats.workbook.layout_of", lambda *_: Layout())
+    monkeypatch.setattr("upliftstudy.tables.formats.workbook.layout_of", lambda *_: SheetLayout())
     FRAME.to_excel(path := tmp_path / "t.xlsx")
     with pytest.raises(InputError, match=r"merged cells.*\.xlsx"):
         figures(path)
