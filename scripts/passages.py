@@ -31,7 +31,8 @@ HEADLINES = {
     "paper/selector_ladder:qini-gain": "Picking by Qini is not detectably different from picking at random",
     "paper/calibration:calibration-removes-most": "The share of regret that calibrated thresholds remove is over half",
     "f2_audit:tuned/regret-on-randomized-rows": "The regret survives using only the randomized rows",
-    "f2_audit:regret-on-other-people": "Untuned, it survives judging the pick on other people",
+    "f2_population:qini-regret": "It holds for the population, with each pick judged on other people",
+    "f2_population:risk-beats-random": "There, picking by policy risk beats picking at random",
     "f2_audit:placebo-gains-nothing": "Untuned, with treatment shuffled, picking by policy risk gains nothing",
 }
 WHY_QINI_FAILS = {

@@ -22,7 +22,7 @@ assert abs(result.tidy()["estimate"].item() - (cells["first_feature"] - cells["x
 assert "the highest point" in result.render("html")
 people = {"t": [0, 1] * 50, "y": [0, 1, 1, 1] * 25, "s": range(100)}
 found = upliftstudy.compare(pl.DataFrame(people), treatment="t", outcome="y", scores="s", goal="peak")
-assert found.verdict["metric"] == "peak_gain" and "For the best stopping point" in found.render("html")
+assert found.verdict["metric"] == "peak_gain" and "peak_gain" in found.render("html")
 """
 
 

@@ -49,9 +49,10 @@ def test_simulation_agrees_with_the_formula(cli, monkeypatch, statistic, expect)
 
 
 @pytest.mark.slow
-def test_at_ten_realizations_the_f1_gap_passes_about_half_the_time(cli, ihdp):
+def test_at_ten_realizations_the_f1_gap_passes_half_the_time_by_the_studentized_interval(cli, ihdp):
     ihdp.write_parquet("pilot.parquet")
-    chances, found = power(cli, write_spec(data=LATER), "--pilot", "pilot.parquet", "--units", 10)
+    plan = write_spec(claim(interval={"method": "studentized"}), data=LATER)
+    chances, found = power(cli, plan, "--pilot", "pilot.parquet", "--units", 10)
     assert 0.35 < chances[10] < 0.65
     assert 10 < found["n_for_80"] < found["n_for_90"] < 50
 

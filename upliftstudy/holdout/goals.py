@@ -18,8 +18,6 @@ class Goal:
     """A goal on one holdout. As it stands it names no policy, and judges models by their lead in `metric`."""
 
     name: ClassVar[str]
-    purpose: ClassVar[str]
-    """Opens a sentence."""
     chance: ClassVar[str] = "random targeting"
     winning: ClassVar[str] = "ranks best"
 
@@ -41,7 +39,7 @@ class Goal:
 
 
 class RankingGoal(Goal):
-    name, purpose = "ranking", "For ranking"
+    name = "ranking"
 
     @property
     def metric(self) -> str:
@@ -51,7 +49,7 @@ class RankingGoal(Goal):
 
 
 class EffectGoal(Goal):
-    name, purpose, chance, winning = "effect", "For estimating effects", "a constant effect", "estimates best"
+    name, chance, winning = "effect", "a constant effect", "estimates best"
 
     def __init__(self, predictions: Predictions, terms: Terms) -> None:
         sample = predictions.sample
@@ -83,7 +81,7 @@ class PolicyGoal(Goal):
 
 
 class BudgetGoal(PolicyGoal):
-    name, purpose = "budget", "At this budget"
+    name = "budget"
 
     @classmethod
     def check(cls, terms: Terms) -> None:
@@ -103,7 +101,7 @@ class BudgetGoal(PolicyGoal):
 
 
 class ThresholdGoal(PolicyGoal):
-    name, purpose = "threshold", "With a cutoff"
+    name = "threshold"
 
     @property
     def metric(self) -> str:

@@ -56,7 +56,7 @@ def plain(model: Strict, keep_statistics: bool = False) -> dict[str, Any]:
 def yaml_text(values: Any) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.default_flow_style = None
-    yaml.width = 100
+    yaml.width = 10**6  # Releases of ruamel fold lines differently, and a pack's pages must match on any machine.
     yaml.representer.sort_base_mapping_type_on_output = False
     yaml.representer.ignore_aliases = lambda _: True
     yaml.dump(values, text)

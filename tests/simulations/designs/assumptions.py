@@ -160,7 +160,6 @@ SIMULATIONS = [
         "Ten seeds on one fixed split, against a model with no randomness",
         one_fixed_split,
         [FALSE_PASS, wrongly("the same, wrongly vouched for")],
-        quick=30,
     ),
     Simulation("24 monthly backtests whose leads correlate at 0.5, which no test sees", drifting_lead, [FALSE_PASS]),
     Simulation(
