@@ -77,7 +77,16 @@ def memory(folder):
     new.write_csv(folder / "new.csv", float_precision=6)
     del new
     for kind in ("parquet", "csv"):
-        listing = ["--apply", folder / f"new.{kind}", "--id", "id", "--assignments", folder / f"list.{kind}"]
+        listing = [
+            "--apply",
+            folder / f"new.{kind}",
+            "--id",
+            "id",
+            "--deploy",
+            "m",
+            "--assignments",
+            folder / f"list.{kind}",
+        ]
         took = time_and_memory("allocate", trial, *flags(3), *listing)
         print("a list of 10M people, 3 arms, {}: {:.1f} s, {:.2f} GB".format(kind, *took))
 

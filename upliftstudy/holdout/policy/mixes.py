@@ -1,12 +1,11 @@
 """The policies that need no model: one arm at random, and the best random mix of arms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from upliftstudy.holdout.bootstrap import changes_of, dealt
-from upliftstudy.holdout.draws import Counts
 from upliftstudy.holdout.policy.trial import COST, WORTH, Participants, Policy, Trial, block_sums
 from upliftstudy.inference.arrays import Floats, Indices
 
@@ -49,19 +48,18 @@ class Mixes:
         """Amounts × arms, on the holdout itself."""
 
     def _sums(self, people: Participants, group: Indices, groups: int) -> list[tuple[Floats, Floats]]:
-        """For each batch, the mass (groups × replicates) and the terms (terms × arms × groups × replicates)."""
+        """For each batch, the mass (groups × replicates) and the sums (summands × arms × groups × replicates)."""
         order = np.argsort(group.astype(np.int8), kind="stable") if groups > 1 else slice(None)
-        cuts, row = group[order].searchsorted(np.arange(groups + 1)), people.row[order]
-        columns = [1.0, *(column for term in people.summands for column in term.T)]
-        blocks = [
-            block_sums((people.mass * column)[order], row, cuts, self._trial.bootstrap.rows) for column in columns
-        ]
+        cuts, row = group[order].searchsorted(np.arange(groups + 1)), people.row[order].astype(np.int32)
+        bootstrap = self._trial.bootstrap
 
-        def summed(counts: Counts) -> tuple[Floats, Floats]:
-            drawn, *sums = (counts.sum(block) for block in blocks)
-            return drawn, np.reshape(sums, (-1, self._arms, *drawn.shape))
+        def by_batch(columns: Iterable[Floats | float]) -> list[Floats]:
+            blocks = [block_sums((people.mass * column)[order], row, cuts, bootstrap.rows) for column in columns]
+            return [np.array([counts.sum(block) for block in blocks]) for counts in bootstrap.batches()]
 
-        return list(map(summed, self._trial.bootstrap.batches()))
+        # One summand at a time, since each holds a value for every person and arm.
+        drawn, sums = by_batch([1.0]), zip(*(by_batch(summand.T) for summand in people.summands), strict=True)
+        return [(mass[0], np.array(own)) for mass, own in zip(drawn, sums, strict=True)]
 
     def _policy(self, exact: Floats, changes: Floats, shares: Floats) -> Policy:
         return Policy(exact, changes, shares, self._trial.exposure_at_random(shares), by_score=False)

@@ -83,10 +83,13 @@ def by_value(role: str, keys: pl.DataFrame, metrics: Sequence[Floats], named: pl
 def _grids(keys: pl.DataFrame, role: str, labels: pl.Series, metrics: Sequence[Floats]) -> list[Floats]:
     """For each metric, a row for each label and a column for each combination of the other keys."""
     others = [name for name in keys.columns if name not in ("row", role)]
-    if keys.drop("row").is_duplicated().any():  # Settings that a filter will tell apart usually stand in one order.
+    # Hashes stand in for whole keys where they can, since those take several times the memory.
+    if keys.drop("row").hash_rows().n_unique() < keys.height:
+        # Settings that a filter will tell apart usually stand in one order.
         keys, others = keys.with_columns(copy=pl.int_range(pl.len()).over(role, *others)), [*others, "copy"]
     cells = keys.filter(pl.col(role).is_in([labels[-1], labels[0]])).select(others).reverse()
     cells = cells.unique(maintain_order=True).head(CELLS_COMPARED).with_row_index("cell")
+    keys = keys.filter(keys.select(others).hash_rows().is_in(cells.select(others).hash_rows().implode()))
     placed = keys.join(cells, on=others, nulls_equal=True).join(labels.to_frame().with_row_index("place"), on=role)
     grids = np.full((len(metrics), len(labels), cells.height), np.nan)
     place, cell, row = (placed[name].to_numpy() for name in ("place", "cell", "row"))
