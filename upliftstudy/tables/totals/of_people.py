@@ -20,11 +20,13 @@ ROWS_AT_THE_END = 5
 def refuse_total_rows(table: Table, columns: Iterable[str] = (), within: Flags | None = None) -> None:
     """Refuse a row that sums up the others, if it is `within` those that are used.
 
-    It looks at the given columns, and at as many of the first as the table's size allows.
+    It looks at as many of the given columns, and of the table's first, as its size allows.
     """
     first = table.columns[: min(max(1, CELLS_SEARCHED // table.height), MOST_COLUMNS)]
+    # Among millions of rows, a match in one or two columns is no chance, and each costs a pass over the file.
+    given = list(filter(None, map(table.find, columns)))[: max(2, 10 * CELLS_SEARCHED // table.height)]
     read = []
-    for column in dict.fromkeys([*first, *filter(None, map(table.find, columns))]):
+    for column in dict.fromkeys([*first, *given]):
         with suppress(InputError):  # A nested column holds no total.
             read.append(table.series(column))
     for row, seen, label in (*_by_name(read), *_by_value(read, table.height)):
