@@ -82,7 +82,7 @@ class Policy:
         )
 
 
-def block_sums(values: Floats, row: Indices, cuts: Indices, rows: int) -> Any:
+def block_sums(values: Floats, row: NDArray[np.integer], cuts: Indices, rows: int) -> Any:
     """The matrix that `Counts.sum` turns into the sums of the values between each cut and the next."""
     from scipy.sparse import csr_array
 
