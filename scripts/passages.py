@@ -33,7 +33,8 @@ HEADLINES = {
     "f2_audit:tuned/regret-on-randomized-rows": "The regret survives using only the randomized rows",
     "f2_population:qini-regret": "It holds for the population, with each pick judged on other people",
     "f2_population:risk-beats-random": "There, picking by policy risk beats picking at random",
-    "f2_audit:placebo-gains-nothing": "Untuned, with treatment shuffled, picking by policy risk gains nothing",
+    "f2_audit:tuned-placebo-gains-nothing": "With treatment shuffled, picking by policy risk gains nothing",
+    "f2_audit:placebo-gains-nothing": "It gains nothing there untuned",
 }
 WHY_QINI_FAILS = {
     "centring-restores/tuned": "**Taking the term out** raises Qini's alignment on tuned IHDP",

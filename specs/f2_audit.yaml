@@ -11,6 +11,7 @@ data:
     - ../studies/jobs_tuned_qini/results.parquet
     - ../studies/jobs_disjoint/results.parquet
     - ../studies/jobs_placebo/results.parquet
+    - ../studies/jobs_tuned_placebo/results.parquet
 claims:
   - id: regret-on-randomized-rows
     level: signature
@@ -95,6 +96,27 @@ claims:
       kind: difference
       of: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs}}
       minus: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs_placebo}}
+    unit: instance
+    about: sample
+    expect: {above: 0}
+
+  # The tuned placebo has two repeats to the real study's three, so each of its picks rests on one repeat.
+  - id: tuned-placebo-gains-nothing
+    level: signature
+    statement: With tuned models and treatment shuffled, the rotation finds no gain from picking by policy risk.
+    statistic: {kind: selector_gain, selector: policy_risk, objective: policy_risk}
+    where: {study: jobs_tuned_placebo}
+    unit: instance
+    about: sample
+    expect: {covers: 0, max_width: 0.043}
+
+  - id: tuned-gain-exceeds-placebo
+    level: signature
+    statement: With tuned models, the gain from picking by policy risk exceeds that with treatment shuffled.
+    statistic:
+      kind: difference
+      of: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs_tuned_qini}}
+      minus: {kind: selector_gain, selector: policy_risk, objective: policy_risk, where: {study: jobs_tuned_placebo}}
     unit: instance
     about: sample
     expect: {above: 0}
